@@ -1,0 +1,63 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute, relative, resolve } from 'node:path';
+import type { InputPlace } from '../errors.ts';
+import { packagePath, placeIn } from '../files.ts';
+import { chainOf, nodeField, numberField, textField } from './metadata.ts';
+import type { Instruction, IrFunction, MetadataNode, Module } from './model.ts';
+import { functionName } from './names.ts';
+
+export interface SourcePlace {
+  file: string;
+  line: number;
+  column: number;
+  function: string;
+  /** False inside gpudbg's device headers and the system's. */
+  inUserCode: boolean;
+}
+
+const SYSTEM_PATH = /^\/(usr\/(include|lib)|opt\/rocm)|[\\/]lib[\\/]clang[\\/]\d+/;
+const shownPaths = new WeakMap<MetadataNode, { file: string; inUserCode: boolean }>();
+
+/** A `!DIFile` as a path that opens from the current directory, where it can. */
+export function pathOfFile(file: MetadataNode): { file: string; inUserCode: boolean } {
+  let shown = shownPaths.get(file);
+  if (shown) return shown;
+  const name = textField(file, 'filename') ?? '';
+  const full = resolve(textField(file, 'directory') ?? '', name);
+  const nearby = relative('.', full);
+  const path = isAbsolute(name) || !existsSync(full) ? name : nearby.startsWith('..') ? full : nearby;
+  shown = { file: path, inUserCode: !SYSTEM_PATH.test(full) && !full.startsWith(packagePath('compiler', 'headers')) };
+  shownPaths.set(file, shown);
+  return shown;
+}
+
+function placeOfLocation(location: MetadataNode): SourcePlace | undefined {
+  const scopes = chainOf(nodeField(location, 'scope'), 'scope');
+  const file = scopes.map((scope) => nodeField(scope, 'file')).find(Boolean);
+  const subprogram = scopes.find((scope) => scope.tag === 'DISubprogram');
+  // Line 0 marks code that the optimiser merged from several lines.
+  const line = numberField(location, 'line');
+  if (!file || !line) return undefined;
+  const column = numberField(location, 'column') ?? 0;
+  return { ...pathOfFile(file), line, column, function: textField(subprogram, 'name') ?? '' };
+}
+
+/** Where an instruction of `fn` stands, innermost first, through all inlining. Without debug info, in the IR file. */
+export function placesOf(module: Module, fn: IrFunction, instruction: Instruction): SourcePlace[] {
+  const { inlinedFrom, line, column } = instruction;
+  const places = chainOf(instruction.metadata.get('dbg'), 'inlinedAt').flatMap((at) => placeOfLocation(at) ?? []);
+  const callers = inlinedFrom ? placesOf(module, fn, inlinedFrom.call) : [];
+  if (places.length > 0) return [...places, ...callers];
+  const name = functionName(inlinedFrom?.callee ?? fn);
+  const inUserCode = callers.every((caller) => caller.file === module.source.path);
+  return [{ file: module.source.path, line, column, function: name, inUserCode }, ...callers];
+}
+
+/** The innermost of `places` in the user's own files. */
+export const userPlace = (places: SourcePlace[]): SourcePlace => places.find((place) => place.inUserCode) ?? places[0]!;
+
+/** Where an input error about an instruction points. */
+export function errorPlaceOf(module: Module, places: SourcePlace[]): InputPlace {
+  const { file, line, column } = userPlace(places);
+  return file === module.source.path ? placeIn(module.source, line, column) : { file, line, column };
+}

@@ -1,0 +1,60 @@
+import type { KernelParameter } from '../analysis/kernels.ts';
+import { chainOf, nodeField, numberField, textField } from '../ir/metadata.ts';
+import { type Instruction, type IrFunction, instructionsOf, type MetadataNode, type Value } from '../ir/model.ts';
+import { type IrType, memberCount, memberType } from '../ir/types.ts';
+import { ELEMENT_TYPES, type ElementType, elementTypeOf, isElementType } from './element-types.ts';
+
+/** Room for kernels that handle several elements in each work-item, or index by a product of two sizes. */
+const MOST_ASSUMED_ELEMENTS = 2 ** 20;
+const ADDRESS_STEPS = new Set(['getelementptr', 'bitcast', 'addrspacecast', 'phi', 'select']);
+
+/** The element type of a source type from debug info, behind any pointers, arrays and typedefs. */
+export function declaredElementType(type: MetadataNode | undefined): ElementType | undefined {
+  const basic = chainOf(type, 'baseType').find((node) => node.tag === 'DIBasicType');
+  const encoding = textField(basic, 'encoding') ?? '';
+  const letter = /float/.test(encoding) ? 'f' : /unsigned|boolean/.test(encoding) ? 'u' : 'i';
+  const name = /bf16/.test(textField(basic, 'name') ?? '') ? 'bf16' : `${letter}${numberField(basic, 'size')}`;
+  return isElementType(name) ? name : undefined;
+}
+
+/** How the kernel uses a pointer parameter: as what type, and whether it writes through it. */
+function usageOf(instructions: Instruction[], root: Value): { type?: IrType; writes: boolean } {
+  const derived = new Set([root]);
+  const slots = new Set<Value>();
+  const usage: { type?: IrType; writes: boolean } = { writes: false };
+  for (const instruction of instructions) {
+    const { opcode, operands } = instruction;
+    const [first, second] = operands as [Value, Value];
+    if (opcode === 'store' && derived.has(first)) slots.add(second);
+    if (opcode === 'load' && slots.has(first)) derived.add(instruction);
+    if (!derived.has(opcode === 'store' ? second : first) && !(opcode === 'select' && derived.has(second))) continue;
+    if (ADDRESS_STEPS.has(opcode)) derived.add(instruction);
+    if (opcode === 'load' || opcode === 'atomicrmw') usage.type ??= instruction.type;
+    if (opcode === 'store') usage.type ??= first.type;
+    usage.writes ||= opcode === 'store' || opcode === 'atomicrmw' || opcode === 'cmpxchg';
+  }
+  return usage;
+}
+
+function assumedValue(type: IrType, workItems: number, buffer: string): string {
+  if (type.kind === 'pointer') return type.space === 'lds' ? 'local[4096]' : type.bits === 64 ? buffer : 'null';
+  if (type.kind === 'int') return String(type.bits > 32 ? workItems : Math.min(workItems, Math.max(1, 2 ** (type.bits - 1) - 1)));
+  if (type.kind === 'float') return '1';
+  const members = Array.from({ length: memberCount(type) }, (_, index) => memberType(type, index)!);
+  return `{${members.map((member) => assumedValue(member, workItems, buffer)).join(',')}}`;
+}
+
+/** A VALUE for a parameter that the user left out: inputs count up, outputs are zeroed, integers are the launch size. */
+export function assumeArgument(
+  kernel: IrFunction,
+  { parameter, type, variable }: KernelParameter,
+  workItems: number,
+  sizeOf: (type: IrType) => number,
+): string {
+  const usage = usageOf(instructionsOf(kernel), parameter);
+  const used = (type.kind === 'pointer' && usage.type) || (type.kind === 'pointer' ? type.pointee : undefined);
+  const element = declaredElementType(nodeField(variable, 'type')) ?? (used && elementTypeOf(used)) ?? 'i32';
+  const perItem = used ? Math.max(1, Math.ceil(sizeOf(used) / ELEMENT_TYPES[element].bytes)) : 1;
+  const count = Math.max(workItems, Math.min(workItems * perItem, MOST_ASSUMED_ELEMENTS));
+  return assumedValue(type, workItems, `${element}[${count}]${usage.writes ? '' : ':iota'}`);
+}

@@ -1,0 +1,64 @@
+import { InputError } from '../errors.ts';
+import { ELEMENT_TYPES, Elements, type ElementType, viewOf } from './element-types.ts';
+
+interface TypedBytes {
+  type: ElementType;
+  bytes: Uint8Array;
+}
+
+const MAGIC = '\x93NUMPY';
+const DTYPES: Record<string, ElementType> = {
+  ...{ i1: 'i8', i2: 'i16', i4: 'i32', i8: 'i64', u1: 'u8', u2: 'u16', u4: 'u32', u8: 'u64' },
+  ...{ f2: 'f16', f4: 'f32', f8: 'f64', b1: 'u8', c8: 'f32', c16: 'f64' },
+};
+
+/** Column-major items, put into the row-major order that `array.ravel()` gives. */
+function toRowMajor(data: Uint8Array, shape: number[], itemBytes: number): Uint8Array {
+  const result = new Uint8Array(data.length);
+  for (let item = 0; item * itemBytes < data.length; item++) {
+    let [rest, target] = [item, 0];
+    for (const extent of shape) {
+      target = target * extent + (rest % extent);
+      rest = Math.floor(rest / extent);
+    }
+    result.set(data.subarray(item * itemBytes, (item + 1) * itemBytes), target * itemBytes);
+  }
+  return result;
+}
+
+/** Reads a NumPy file as a flat little-endian buffer. Complex numbers become pairs of floats. */
+export function decodeNpy(file: Uint8Array, path: string): TypedBytes {
+  const text = (start: number, end: number): string => Buffer.from(file.subarray(start, end)).toString('latin1');
+  if (file.length < 12 || text(0, 6) !== MAGIC) {
+    throw new InputError(`${path} is not a NumPy .npy file; for raw bytes, give the type, as in f32[256]:@${path}`);
+  }
+  const start = file[6] === 1 ? 10 : 12;
+  const end = start + (start === 10 ? viewOf(file).getUint16(8, true) : viewOf(file).getUint32(8, true));
+  const header = text(start, end);
+  const [, order, dtype = ''] = /'descr':\s*'([<>|=])(\w+)'/.exec(header) ?? [];
+  const type = Object.hasOwn(DTYPES, dtype) ? DTYPES[dtype] : undefined;
+  const extents = /'shape':\s*\(([\d\sL,]*)\)/.exec(header)?.[1];
+  if (!type || extents === undefined) throw new InputError(`${path} does not hold plain integers or floats`);
+  const shape = (extents.match(/\d+/g) ?? []).map(Number);
+  const itemBytes = Number(dtype.slice(1));
+  const length = shape.reduce((product, extent) => product * extent, itemBytes);
+  if (!(end + length <= file.length)) throw new InputError(`${path} is cut short: its header promises ${length} bytes`);
+  let bytes: Uint8Array = new Uint8Array(file.subarray(end, end + length));
+  if (/'fortran_order':\s*True/.test(header)) bytes = toRowMajor(bytes, shape, itemBytes);
+  const width = ELEMENT_TYPES[type].bytes;
+  if (order === '>') for (let at = 0; at < length; at += width) bytes.subarray(at, at + width).reverse();
+  return { type, bytes };
+}
+
+/** NumPy has no bfloat16, so that is written as the float32 of the same value. */
+export function encodeNpy(buffer: TypedBytes): Uint8Array {
+  const elements = new Elements(buffer);
+  if (buffer.type === 'bf16') {
+    return encodeNpy({ type: 'f32', bytes: new Uint8Array(Float32Array.from(elements.toArray(), Number).buffer) });
+  }
+  const width = ELEMENT_TYPES[buffer.type].bytes;
+  const dtype = `${width === 1 ? '|' : '<'}${buffer.type[0]}${width}`;
+  const header = `${`{'descr': '${dtype}', 'fortran_order': False, 'shape': (${elements.length},), }`.padEnd(117)}\n`;
+  const preamble = Buffer.from(`${MAGIC}\x01\x00${String.fromCharCode(header.length)}\x00${header}`, 'latin1');
+  return Buffer.concat([preamble, buffer.bytes.subarray(0, elements.length * width)]);
+}

@@ -1,0 +1,92 @@
+import type { Dim3 } from './analysis/kernels.ts';
+import type { ElementType } from './launch/element-types.ts';
+
+export const FINDING_KINDS = [
+  'data-race',
+  'wave-race',
+  'benign-race',
+  'barrier-divergence',
+  'unfenced-barrier',
+  'uninitialized-read',
+  'inactive-lane',
+  'out-of-bounds',
+  'misaligned-access',
+  'address-space',
+  'false-uniform',
+  'shared-initializer',
+  'lds-alias',
+  'undefined-behavior',
+  'wrong-result',
+  'assertion',
+  'deadlock',
+  'step-limit',
+] as const;
+
+export type FindingKind = (typeof FINDING_KINDS)[number];
+export type Severity = 'error' | 'warning' | 'note';
+
+export interface StackFrame {
+  function: string;
+  file: string;
+  line: number;
+}
+
+export interface FindingSite {
+  /** The innermost place in the user's own files. */
+  file: string;
+  line: number;
+  column: number;
+  irLine: number;
+  group: Dim3;
+  thread: Dim3;
+  /** What happened here, such as "read" or "used as an address". */
+  role: string;
+  /** Innermost first, from the place above out to the kernel. */
+  stack: StackFrame[];
+  /** The instruction's position on the run's timeline. */
+  time: number;
+}
+
+/** One link in the chain of values that explains a finding. */
+export interface ChainLink {
+  file: string;
+  line: number;
+  text: string;
+  note?: string;
+}
+
+export interface Finding {
+  kind: FindingKind;
+  severity: Severity;
+  message: string;
+  /** How many times a work-item hit it. */
+  count: number;
+  sites: FindingSite[];
+  /** Paragraphs that say why. */
+  details: string[];
+  chain?: ChainLink[];
+  fix: string;
+}
+
+export interface RunBuffer {
+  name: string;
+  kind: 'argument' | 'symbol';
+  type: ElementType;
+  bytes: Uint8Array;
+  written: boolean;
+}
+
+export interface Timing {
+  cycles: number;
+}
+
+/** The outcome of a launch, from any back end. */
+export interface Run {
+  backend: string;
+  buffers: RunBuffer[];
+  stdout: string;
+  findings: Finding[];
+  timing: Timing | null;
+  /** Only a simulation has these. */
+  stats?: { threadInstructions: number; waveInstructions: number; simulateMs: number };
+}
