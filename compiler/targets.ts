@@ -31,7 +31,10 @@ const NEAREST: [RegExp, TargetName][] = [
   [/^gfx([6-9][\da-f]{2}|9-generic)$/, 'gfx900'],
   [/^gfx10([\da-f]{2}|-\d-generic)$/, 'gfx1030'],
   [/^gfx1[1-9]([\da-f]{2}|(-\d)?-generic)$/, 'gfx1100'],
-  [/^(tahiti|pitcairn|verde|oland|hainan|kaveri|hawaii|kabini|bonaire|carrizo|tonga|fiji|polaris1\d|stoney)$/, 'gfx900'],
+  [
+    /^(tahiti|pitcairn|verde|oland|hainan|kaveri|hawaii|kabini|bonaire|carrizo|tonga|fiji|polaris1\d|stoney)$/,
+    'gfx900',
+  ],
 ];
 
 /** The modelled target closest to any gfx name. Features, as in `gfx90a:xnack-`, are ignored. */
@@ -60,8 +63,9 @@ export function chooseTarget(
   if (flags.target !== undefined && !target) {
     throw new InputError(`--target ${name} is not an AMD GPU; use one of ${Object.keys(TARGETS).join(', ')}`);
   }
-  if (target && target.name !== name?.split(':')[0]) notices.push(`${name} is modelled as ${target.name}, the nearest target.`);
-  target ??= TARGETS[fallback];
+  if (target && target.name !== name?.split(':')[0])
+    notices.push(`${name} is modelled as ${target.name}, the nearest target.`);
+  target ??= TARGETS[flags.wave === 64 ? 'gfx90a' : fallback];
   const usesCompiledWave = compiledWave && (flags.target === undefined || target.waveSizes.includes(compiledWave));
   const waveSize = flags.wave ?? (usesCompiledWave ? compiledWave : target.waveSizes[0]!);
   if (!target.waveSizes.includes(waveSize)) {
@@ -71,7 +75,9 @@ export function chooseTarget(
     target = TARGETS.gfx1100;
   }
   if (compiledWave && compiledWave !== waveSize) {
-    notices.push(`The IR was compiled for waves of ${compiledWave} but runs with ${waveSize}; sizes built into it stay.`);
+    notices.push(
+      `The IR was compiled for waves of ${compiledWave} but runs with ${waveSize}; sizes built into it stay.`,
+    );
   }
   return { target, waveSize, notices };
 }

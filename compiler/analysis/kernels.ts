@@ -24,7 +24,8 @@ export const kernelsOf = (module: Module): IrFunction[] => [...module.functions.
 export function selectKernel(module: Module, name: string | undefined): IrFunction {
   const kernels = kernelsOf(module);
   const { path } = module.source;
-  if (kernels.length === 0) throw new InputError(`${path} defines no kernel (no function is amdgpu_kernel or spir_kernel)`);
+  if (kernels.length === 0)
+    throw new InputError(`${path} defines no kernel (no function is amdgpu_kernel or spir_kernel)`);
   const squeeze = (text: string): string => text.replace(/\s/g, '');
   const wanted = squeeze(name ?? '');
   const tests: ((kernel: IrFunction) => boolean)[] = [
@@ -37,7 +38,8 @@ export function selectKernel(module: Module, name: string | undefined): IrFuncti
   const isOverloaded = (kernel: IrFunction): boolean =>
     kernels.some((other) => other !== kernel && functionName(other) === functionName(kernel));
   const choices = (matches.length > 0 ? matches : kernels).map((k) => (isOverloaded(k) ? k.name : functionName(k)));
-  const problem = matches.length > 0 ? `has several kernels${name ? ` called ${name}` : ''}` : `has no kernel called ${name}`;
+  const problem =
+    matches.length > 0 ? `has several kernels${name ? ` called ${name}` : ''}` : `has no kernel called ${name}`;
   throw new InputError(`${path} ${problem}; choose one with --kernel: ${choices.join(', ')}`);
 }
 
@@ -46,7 +48,8 @@ function parameterVariables(kernel: IrFunction): Map<number, MetadataNode> {
   const subprogram = kernel.metadata.get('dbg');
   for (const { debug } of kernel.blocks[0]?.instructions ?? []) {
     const position = numberField(debug?.variable, 'arg');
-    if (debug && position && debug.variable.fields.get('scope') === subprogram) variables.set(position - 1, debug.variable);
+    if (debug && position && debug.variable.fields.get('scope') === subprogram)
+      variables.set(position - 1, debug.variable);
   }
   return variables;
 }

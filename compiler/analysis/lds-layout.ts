@@ -25,7 +25,8 @@ export function layOutLds(module: Module, kernel: IrFunction, dynamicBytes = 0):
   const { variables: reached } = reachOf(module, kernel);
   const used = [...module.variables.values()].filter((v) => v.pointerType.space === 'lds' && reached.has(v));
   const alignmentOf = (variable: GlobalVariable): number => variable.alignment ?? layout.alignOf(variable.valueType);
-  const isDynamic = (variable: GlobalVariable): boolean => !variable.initializer && layout.sizeOf(variable.valueType) === 0;
+  const isDynamic = (variable: GlobalVariable): boolean =>
+    !variable.initializer && layout.sizeOf(variable.valueType) === 0;
 
   const variables: LdsVariable[] = [];
   let staticBytes = 0;

@@ -35,7 +35,8 @@ export function constantOffsetOf(layout: DataLayout, { operands, elementType }: 
   for (const operand of operands.slice(1)) {
     const index = constantInt(operand);
     if (index === undefined) return undefined;
-    offset += type.kind === 'struct' ? BigInt(layout.offsetOf(type, Number(index))) : index * BigInt(layout.offsetOf(type, 1));
+    offset +=
+      type.kind === 'struct' ? BigInt(layout.offsetOf(type, Number(index))) : index * BigInt(layout.offsetOf(type, 1));
     type = memberType(type, Number(index))!;
   }
   return offset;
@@ -59,14 +60,24 @@ function scalarBits(layout: DataLayout, value: Value, addresses: AddressModel): 
 }
 
 /** Writes a variable's initializer over zeroed bytes. */
-export function writeConstant(layout: DataLayout, bytes: Uint8Array, at: number, value: Value, addresses: AddressModel): void {
+export function writeConstant(
+  layout: DataLayout,
+  bytes: Uint8Array,
+  at: number,
+  value: Value,
+  addresses: AddressModel,
+): void {
   const { type } = value;
   if (value.kind === 'zero' || value.kind === 'undef' || value.kind === 'poison') return;
   if (value.kind === 'string') bytes.set(value.bytes, at);
-  else if (value.kind !== 'aggregate') writeBits(bytes, at, layout.storeSize(type), scalarBits(layout, value, addresses));
+  else if (value.kind !== 'aggregate')
+    writeBits(bytes, at, layout.storeSize(type), scalarBits(layout, value, addresses));
   else if (type.kind === 'vector' && isScalar(type.element)) {
     const width = BigInt(type.element.bits);
-    const packed = value.members.reduceRight((bits, member) => (bits << width) | scalarBits(layout, member, addresses), 0n);
+    const packed = value.members.reduceRight(
+      (bits, member) => (bits << width) | scalarBits(layout, member, addresses),
+      0n,
+    );
     writeBits(bytes, at, layout.storeSize(type), packed);
   } else {
     for (const [index, member] of value.members.entries()) {

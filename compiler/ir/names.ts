@@ -27,8 +27,7 @@ export function plainName(symbol: string): string {
   return mangledIdentifiers(symbol).join('::') || symbol;
 }
 
-export const functionName = (fn: IrFunction): string =>
-  textField(fn.metadata.get('dbg'), 'name') ?? plainName(fn.name);
+export const functionName = (fn: IrFunction): string => textField(fn.metadata.get('dbg'), 'name') ?? plainName(fn.name);
 
 export const variableName = (variable: GlobalVariable): string =>
   textField(nodeField(variable.metadata.get('dbg'), 'var'), 'name') ?? plainName(variable.name);

@@ -1,14 +1,6 @@
 /** What an address space means, whichever number the file's dialect gives it. */
 export type AddressSpace =
-  | 'flat'
-  | 'global'
-  | 'region'
-  | 'lds'
-  | 'constant'
-  | 'private'
-  | 'buffer-pointer'
-  | 'buffer-resource'
-  | 'unknown';
+  'flat' | 'global' | 'region' | 'lds' | 'constant' | 'private' | 'buffer-pointer' | 'buffer-resource' | 'unknown';
 
 export type FloatFormat = 'half' | 'bfloat' | 'float' | 'double' | 'x86_fp80' | 'fp128' | 'ppc_fp128';
 

@@ -38,7 +38,8 @@ function usageOf(instructions: Instruction[], root: Value): { type?: IrType; wri
 
 function assumedValue(type: IrType, workItems: number, buffer: string): string {
   if (type.kind === 'pointer') return type.space === 'lds' ? 'local[4096]' : type.bits === 64 ? buffer : 'null';
-  if (type.kind === 'int') return String(type.bits > 32 ? workItems : Math.min(workItems, Math.max(1, 2 ** (type.bits - 1) - 1)));
+  if (type.kind === 'int')
+    return String(type.bits > 32 ? workItems : Math.min(workItems, Math.max(1, 2 ** (type.bits - 1) - 1)));
   if (type.kind === 'float') return '1';
   const members = Array.from({ length: memberCount(type) }, (_, index) => memberType(type, index)!);
   return `{${members.map((member) => assumedValue(member, workItems, buffer)).join(',')}}`;

@@ -36,7 +36,8 @@ function randomElement(type: ElementType, random: Random): Element {
 /** Makes a buffer's contents. Files are looked up from `directory`; `:random` is seeded by the name. */
 export function createBuffer(name: string, spec: BufferSpec, directory = '.'): LaunchBuffer {
   const locate = (path: string): string => (isAbsolute(path) ? path : join(directory, path));
-  if (spec.kind === 'npy') return { name, ...decodeNpy(readBytes(locate(spec.path)), locate(spec.path)), uninitialized: false };
+  if (spec.kind === 'npy')
+    return { name, ...decodeNpy(readBytes(locate(spec.path)), locate(spec.path)), uninitialized: false };
   const { type, count, fill } = spec;
   const length = count * ELEMENT_TYPES[type].bytes;
   if (length > MAX_BUFFER_BYTES) throw new InputError(`a buffer can hold at most ${MAX_BUFFER_BYTES / 2 ** 20} MiB`);
@@ -49,7 +50,8 @@ export function createBuffer(name: string, spec: BufferSpec, directory = '.'): L
     for (let index = 0; index < count; index++) elements.set(index, randomElement(type, random));
   }
   if (fill.kind === 'list') {
-    if (fill.values.length > count) throw new InputError(`${fill.values.length} values do not fit in ${type}[${count}]`);
+    if (fill.values.length > count)
+      throw new InputError(`${fill.values.length} values do not fit in ${type}[${count}]`);
     for (const [index, text] of fill.values.entries()) elements.set(index, parseElement(type, text));
     for (let filled = fill.values.length * ELEMENT_TYPES[type].bytes; filled < length; filled *= 2) {
       buffer.bytes.copyWithin(filled, 0, filled);

@@ -41,10 +41,14 @@ export function findParameter(parameters: KernelParameter[], name: string): Kern
 function checkShape(kernel: IrFunction, grid: Dim3, block: Dim3): void {
   const size = volumeOf(block);
   const required = requiredBlockOf(kernel);
-  if (size > MAX_WORK_ITEMS) throw new InputError(`a workgroup holds at most ${MAX_WORK_ITEMS} work-items, but --block asks for ${size}`);
-  if (required && String(required) !== String(block)) throw new InputError(`${functionName(kernel)} requires --block ${required}`);
+  if (size > MAX_WORK_ITEMS)
+    throw new InputError(`a workgroup holds at most ${MAX_WORK_ITEMS} work-items, but --block asks for ${size}`);
+  if (required && String(required) !== String(block))
+    throw new InputError(`${functionName(kernel)} requires --block ${required}`);
   if (grid.some((groups, axis) => groups * block[axis]! >= 2 ** 32) || volumeOf(grid) >= 2 ** 32) {
-    throw new InputError('--grid is too large: the work-items along an axis, and the workgroups in all, must be under 2^32');
+    throw new InputError(
+      '--grid is too large: the work-items along an axis, and the workgroups in all, must be under 2^32',
+    );
   }
 }
 
@@ -83,14 +87,21 @@ function encodeSymbol(module: Module, assignment: Assignment, encoder: ValueEnco
   const variables = [...module.variables.values()].filter((variable) => !variable.name.startsWith('llvm.'));
   const variable = module.variables.get(name) ?? variables.find((candidate) => variableName(candidate) === name);
   if (!variable) {
-    throw new InputError(`there is no such device variable; the file has: ${variables.map(variableName).join(', ') || 'none'}`);
+    throw new InputError(
+      `there is no such device variable; the file has: ${variables.map(variableName).join(', ') || 'none'}`,
+    );
   }
   if (variable.pointerType.space === 'lds') {
     throw new InputError(`${name} is __shared__: each workgroup has its own, and the host can reach none of them`);
   }
   const spec = parseValue(value);
   const bytes = new Uint8Array(module.layout.sizeOf(variable.valueType));
-  const setting: SymbolSetting = { variable, bytes, pointers: [], type: spec.kind === 'buffer' ? spec.type : undefined };
+  const setting: SymbolSetting = {
+    variable,
+    bytes,
+    pointers: [],
+    type: spec.kind === 'buffer' ? spec.type : undefined,
+  };
   encoder.encode(variable.valueType, spec, { into: setting, at: 0, name, directory });
   return setting;
 }
@@ -104,11 +115,14 @@ export function buildLaunch(module: Module, request: LaunchRequest): Launch {
   const block = toDim3(request.block ?? requiredBlockOf(kernel) ?? [Math.min(DEFAULT_BLOCK, blockLimit)], 1);
   checkShape(kernel, grid, block);
   if (volumeOf(block) > blockLimit) {
-    notices.push(`The kernel was compiled for at most ${blockLimit} work-items in a workgroup; a GPU would refuse this launch.`);
+    notices.push(
+      `The kernel was compiled for at most ${blockLimit} work-items in a workgroup; a GPU would refuse this launch.`,
+    );
   }
   const parameters = parametersOf(module, kernel);
   const argumentBytes = parameters.reduce((_, { offset, bytes }) => offset + bytes, 0);
-  if (!(argumentBytes <= MAX_ARGUMENT_BYTES)) throw new InputError(`the kernel's arguments take more than ${MAX_ARGUMENT_BYTES} bytes`);
+  if (!(argumentBytes <= MAX_ARGUMENT_BYTES))
+    throw new InputError(`the kernel's arguments take more than ${MAX_ARGUMENT_BYTES} bytes`);
   const dynamicLdsBytes = request.dynamicLds ?? 0;
   const lds = layOutLds(module, kernel, dynamicLdsBytes);
   const encoder = new ValueEncoder(module.layout, lds);
@@ -129,7 +143,9 @@ export function buildLaunch(module: Module, request: LaunchRequest): Launch {
   }
   encoder.link((name) => names.get(findParameter(parameters, name)!) ?? name);
   if (lds.bytes > MAX_LDS_BYTES) {
-    throw new InputError(`the launch needs ${lds.bytes} bytes of LDS (${lds.staticBytes} static), but a workgroup has ${MAX_LDS_BYTES}`);
+    throw new InputError(
+      `the launch needs ${lds.bytes} bytes of LDS (${lds.staticBytes} static), but a workgroup has ${MAX_LDS_BYTES}`,
+    );
   }
   return launch;
 }

@@ -109,7 +109,8 @@ export function elementTypeOf(type: IrType): ElementType | undefined {
 export function formatElement(type: ElementType, value: Element): string {
   if (typeof value === 'bigint' || !ELEMENT_TYPES[type].isFloat) return String(value);
   if (Object.is(value, -0)) return '-0';
-  if (type === 'f64' || !Number.isFinite(value) || (Number.isInteger(value) && Math.abs(value) < 1e9)) return String(value);
+  if (type === 'f64' || !Number.isFinite(value) || (Number.isInteger(value) && Math.abs(value) < 1e9))
+    return String(value);
   const cell = new Elements({ type, bytes: new Uint8Array(4) });
   for (let digits = 1; ; digits++) {
     const candidate = Number(value.toPrecision(digits));

@@ -81,4 +81,8 @@ export const pointAt = ([x, y]: Dim3, index: number): Dim3 => [
 
 export const indexOfPoint = ([width, height]: Dim3, [x, y, z]: Dim3): number => x + width * (y + height * z);
 
-export const toDim3 = (values: number[], rest: number): Dim3 => [values[0] ?? rest, values[1] ?? rest, values[2] ?? rest];
+export const toDim3 = (values: number[], rest: number): Dim3 => [
+  values[0] ?? rest,
+  values[1] ?? rest,
+  values[2] ?? rest,
+];

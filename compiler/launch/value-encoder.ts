@@ -32,7 +32,8 @@ export class ValueEncoder {
   encode(type: IrType, spec: ValueSpec, to: Destination): void {
     const isBuffer = spec.kind === 'buffer' || spec.kind === 'npy';
     const isAggregate = type.kind === 'struct' || type.kind === 'array' || type.kind === 'vector';
-    if (isAggregate && isBuffer && !containsPointer(type)) this.encodeRaw(type, createBuffer(to.name, spec, to.directory), to);
+    if (isAggregate && isBuffer && !containsPointer(type))
+      this.encodeRaw(type, createBuffer(to.name, spec, to.directory), to);
     else if (isAggregate) this.encodeMembers(type, spec, to);
     // The ABI passes a struct of one field as that field.
     else if (spec.kind === 'braces' && spec.fields.length === 1) this.encode(type, spec.fields[0]!, to);
@@ -71,11 +72,18 @@ export class ValueEncoder {
     const only = count === 1 ? memberType(type, 0) : undefined;
     // Wrappers, such as the structs around float2's fields, need no braces of their own.
     if (only && !(spec.kind === 'braces' && spec.fields.length === 1)) return this.encode(only, spec, to);
-    const fields = spec.kind === 'braces' ? spec.fields : spec.kind === 'scalar' && type.kind !== 'struct' ? Array(count).fill(spec) : undefined;
+    const fields =
+      spec.kind === 'braces'
+        ? spec.fields
+        : spec.kind === 'scalar' && type.kind !== 'struct'
+          ? Array(count).fill(spec)
+          : undefined;
     const members = Array.from({ length: count }, (_, index) => index);
     const given = fields && fields.length < count ? members.filter((index) => !isPadding(type, index)) : members;
     if (fields?.length !== given.length) {
-      throw new InputError(`${to.name} is ${typeName(type)}, so it takes ${given.length} values in braces, such as {1, 2}`);
+      throw new InputError(
+        `${to.name} is ${typeName(type)}, so it takes ${given.length} values in braces, such as {1, 2}`,
+      );
     }
     given.forEach((member, position) => {
       const at = to.at + this.layout.offsetOf(type, member);
@@ -86,7 +94,8 @@ export class ValueEncoder {
   private encodePointer({ space, bits }: PointerType, spec: ValueSpec, to: Destination): void {
     const { into, at, name } = to;
     if (space === 'lds') {
-      if (spec.kind !== 'local') throw new InputError(`${name} points to LDS, so it takes a size in bytes, such as local[1024]`);
+      if (spec.kind !== 'local')
+        throw new InputError(`${name} points to LDS, so it takes a size in bytes, such as local[1024]`);
       const offset = alignUp(this.lds.bytes, Math.min(LOCAL_ARGUMENT_ALIGNMENT, spec.bytes & -spec.bytes || 1));
       const lds = { name, offset, bytes: spec.bytes, kind: 'argument' as const };
       this.lds.variables.push(lds);

@@ -2,11 +2,10 @@ import { InputError } from '../errors.ts';
 import { ELEMENT_TYPES, type ElementType, isElementType } from './element-types.ts';
 
 export type Fill =
-  | { kind: 'zero' | 'iota' | 'random' | 'uninit' }
-  | { kind: 'list'; values: string[] }
-  | { kind: 'file'; path: string };
+  { kind: 'zero' | 'iota' | 'random' | 'uninit' } | { kind: 'list'; values: string[] } | { kind: 'file'; path: string };
 
-export type BufferSpec = { kind: 'buffer'; type: ElementType; count: number; fill: Fill } | { kind: 'npy'; path: string };
+export type BufferSpec =
+  { kind: 'buffer'; type: ElementType; count: number; fill: Fill } | { kind: 'npy'; path: string };
 
 /** The VALUE of `--arg`, `--symbol` and `--check`. */
 export type ValueSpec =

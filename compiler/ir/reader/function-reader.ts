@@ -8,7 +8,14 @@ function readParameter({ lexer, types, attributes: reader }: Readers, scope: Loc
   const type = types.read();
   const { attributes, passedType } = reader.read();
   const pointee = attributes.has('byval') && type.kind === 'pointer' ? type.pointee : undefined;
-  const parameter: Parameter = { kind: 'parameter', type, name: '', index, attributes, passedType: passedType ?? pointee };
+  const parameter: Parameter = {
+    kind: 'parameter',
+    type,
+    name: '',
+    index,
+    attributes,
+    passedType: passedType ?? pointee,
+  };
   const { position } = lexer;
   scope.define(parameter, lexer.at('local') ? lexer.advance() : undefined, position);
   return parameter;

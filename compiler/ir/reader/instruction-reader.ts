@@ -68,7 +68,11 @@ function becomeDebugRecord({ lexer }: Readers, into: Instruction, kind: string, 
   into.opcode = 'debug';
   into.callee = undefined;
   into.operands = location.filter((item): item is Value => typeof item === 'object' && !!item && item.kind !== 'node');
-  into.debug = { kind: kind === 'declare' || kind === 'addr' ? 'declare' : 'value', variable: variable!, expression: expression! };
+  into.debug = {
+    kind: kind === 'declare' || kind === 'addr' ? 'declare' : 'value',
+    variable: variable!,
+    expression: expression!,
+  };
 }
 
 function readArgument(readers: Readers, byValueTypes: (IrType | undefined)[]): Value {
@@ -76,7 +80,9 @@ function readArgument(readers: Readers, byValueTypes: (IrType | undefined)[]): V
   const { attributes, passedType } = readers.attributes.read(isValueWord);
   const pointee = type.kind === 'pointer' ? type.pointee : undefined;
   byValueTypes.push(attributes.has('byval') ? (passedType ?? pointee) : undefined);
-  return type.kind === 'metadata' ? { kind: 'metadata', type, metadata: readers.metadata.read() } : readers.values.read(type);
+  return type.kind === 'metadata'
+    ? { kind: 'metadata', type, metadata: readers.metadata.read() }
+    : readers.values.read(type);
 }
 
 const readCall: Syntax = (readers, into) => {
@@ -264,7 +270,8 @@ export function readInstruction(readers: Readers, scope: LocalScope): Instructio
   const syntax = SYNTAX.get(opcode);
   if (syntax) syntax(readers, instruction, scope);
   else if (OPERAND_COUNTS.has(opcode)) Object.assign(instruction, readers.values.readOperation(opcode, start, false));
-  else if (EXCEPTION_HANDLING.has(opcode)) lexer.fail(`'${opcode}' handles exceptions, which GPUs lack: is this host code?`, start);
+  else if (EXCEPTION_HANDLING.has(opcode))
+    lexer.fail(`'${opcode}' handles exceptions, which GPUs lack: is this host code?`, start);
   else lexer.fail(`the instruction '${opcode}' is not known`, start);
   readTrailer(readers, instruction);
   if (instruction.type.kind !== 'void') scope.define(instruction, name, instruction);

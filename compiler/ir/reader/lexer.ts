@@ -3,17 +3,7 @@ import { placeIn, type SourceText } from '../../files.ts';
 
 /** `local` is `%x`, `global` `@x`, `meta` `!x`, `hash` `#x`, `comdat` `$x`, `label` `x:`. */
 export type TokenKind =
-  | 'word'
-  | 'number'
-  | 'string'
-  | 'label'
-  | 'local'
-  | 'global'
-  | 'meta'
-  | 'hash'
-  | 'comdat'
-  | 'symbol'
-  | 'end';
+  'word' | 'number' | 'string' | 'label' | 'local' | 'global' | 'meta' | 'hash' | 'comdat' | 'symbol' | 'end';
 
 export interface Position {
   line: number;

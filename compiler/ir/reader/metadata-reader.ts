@@ -79,7 +79,9 @@ export class MetadataReader {
     const { lexer } = this;
     const node = { ...emptyNode(), tag: lexer.advance() };
     lexer.expect('(');
-    lexer.list(')', () => (lexer.at('label') ? node.fields.set(lexer.advance(), this.read()) : node.items.push(this.read())));
+    lexer.list(')', () =>
+      lexer.at('label') ? node.fields.set(lexer.advance(), this.read()) : node.items.push(this.read()),
+    );
     return node;
   }
 }

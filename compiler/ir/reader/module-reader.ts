@@ -72,7 +72,8 @@ function readGlobal(readers: Readers, module: Module): void {
   lexer.expect('=');
   const list = readers.attributes.read((word) => GLOBAL_KINDS.has(word));
   if (lexer.accept('alias') || lexer.accept('ifunc')) readAlias(readers, module, name);
-  else if (lexer.is('global') || lexer.is('constant')) module.variables.set(name, readVariable(readers, list, name, start.line));
+  else if (lexer.is('global') || lexer.is('constant'))
+    module.variables.set(name, readVariable(readers, list, name, start.line));
   else lexer.failExpecting("'global' or 'constant'");
 }
 

@@ -95,7 +95,10 @@ export class TypeReader {
     }
     if (depth !== undefined) return depth;
     const members = type.kind === 'struct' ? type.fields : type.kind === 'array' ? [type.element] : [];
-    depth = members.reduce((most, member) => Math.max(most, 1 + this.measureDepth(member, above + 1, depths, position)), 0);
+    depth = members.reduce(
+      (most, member) => Math.max(most, 1 + this.measureDepth(member, above + 1, depths, position)),
+      0,
+    );
     depths.set(type, depth);
     return depth;
   }

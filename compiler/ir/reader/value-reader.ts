@@ -104,7 +104,11 @@ export class ValueReader {
   private readNumber(type: IrType): Value {
     const { lexer } = this;
     const bits =
-      type.kind === 'int' ? intLiteral(type, lexer.text) : type.kind === 'float' ? floatLiteral(type, lexer.text) : undefined;
+      type.kind === 'int'
+        ? intLiteral(type, lexer.text)
+        : type.kind === 'float'
+          ? floatLiteral(type, lexer.text)
+          : undefined;
     if (bits === undefined) return lexer.failExpecting(`a value of type ${typeName(type)}`);
     lexer.advance();
     return { kind: 'bits', type, bits };
@@ -123,7 +127,11 @@ export class ValueReader {
         return { kind: 'bits', type: { kind: 'int', bits: 1 }, bits: word === 'true' ? 1n : 0n };
       case 'c': {
         const bytes = unescapeBytes(lexer.take('string', 'a string'));
-        return { kind: 'string', type: { kind: 'array', count: bytes.length, element: { kind: 'int', bits: 8 } }, bytes };
+        return {
+          kind: 'string',
+          type: { kind: 'array', count: bytes.length, element: { kind: 'int', bits: 8 } },
+          bytes,
+        };
       }
       case 'splat': {
         lexer.expect('(');
@@ -154,12 +162,14 @@ export class ValueReader {
     const { lexer } = this;
     const start = lexer.position;
     const isPacked = type.kind === 'struct' && type.packed;
-    const [open, close] = type.kind === 'struct' ? '{}' : type.kind === 'array' ? '[]' : type.kind === 'vector' ? '<>' : '';
+    const [open, close] =
+      type.kind === 'struct' ? '{}' : type.kind === 'array' ? '[]' : type.kind === 'vector' ? '<>' : '';
     if (isPacked) lexer.expect('<');
     if (!open || !lexer.accept(open)) lexer.failExpecting(`a value of type ${typeName(type)}`);
     const members = lexer.list(close!, () => this.readTyped());
     if (isPacked) lexer.expect('>');
-    const fits = members.length === memberCount(type) && members.every((m, i) => sameType(m.type, memberType(type, i)!));
+    const fits =
+      members.length === memberCount(type) && members.every((m, i) => sameType(m.type, memberType(type, i)!));
     if (!fits) lexer.fail(`these members do not make a ${typeName(type)}`, start);
     return { kind: 'aggregate', type, members };
   }

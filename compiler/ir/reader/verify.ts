@@ -33,7 +33,8 @@ export function verifyFunction(lexer: Lexer, fn: IrFunction): void {
       } else {
         inPhis = false;
         for (const operand of [...operands, instruction.callee]) checkUse(instruction, operand, block, false);
-        if (instruction.blocks.includes(fn.blocks[0]!)) lexer.fail('a branch cannot go to the entry block', instruction);
+        if (instruction.blocks.includes(fn.blocks[0]!))
+          lexer.fail('a branch cannot go to the entry block', instruction);
       }
       if (opcode === 'ret' && !sameType(operands[0]?.type ?? VOID, fn.signature.result)) {
         lexer.fail(`@${fn.name} must return ${typeName(fn.signature.result)}`, instruction);

@@ -1,0 +1,125 @@
+import { InvalidArgumentError, Option } from 'commander';
+import {
+  type Assignment,
+  type Dim3,
+  FINDING_KINDS,
+  type FindingKind,
+  toDim3,
+  type WaveSize,
+} from '../compiler/index.ts';
+
+/** The flags that describe a launch and its simulation. These are also all that a `gpudbg:` line may set. */
+export interface LaunchFlags {
+  kernel?: string;
+  grid?: number[];
+  block?: number[];
+  globalOffset?: number[];
+  dynamicLds?: number;
+  arg?: Assignment[];
+  symbol?: Assignment[];
+  repeat?: number;
+  target?: string;
+  wave?: WaveSize;
+  uniform?: 'trust' | 'ignore';
+  schedule?: string;
+  onlyGroup?: Dim3[];
+  checks?: FindingKind[];
+  maxSteps?: number;
+  check?: Assignment[];
+  tolerance?: number;
+  expect?: FindingKind[];
+  failOn?: 'error' | 'warning';
+  print?: string[];
+}
+
+export const wholeNumber =
+  (least: number) =>
+  (text: string): number => {
+    const value = text.trim() === '' ? Number.NaN : Number(text);
+    if (!Number.isSafeInteger(value) || value < least)
+      throw new InvalidArgumentError(`It must be a whole number of at least ${least}.`);
+    return value;
+  };
+
+const dimensions =
+  (least: number) =>
+  (text: string): number[] => {
+    if (text.split(',').length > 3) throw new InvalidArgumentError('There are at most three dimensions.');
+    return text.split(',').map(wholeNumber(least));
+  };
+
+export const repeatable =
+  <T>(parse: (text: string) => T) =>
+  (text: string, earlier: T[] = []): T[] => [...earlier, parse(text)];
+
+export function parseAssignment(text: string): Assignment {
+  const at = text.indexOf('=');
+  if (at < 1) throw new InvalidArgumentError('It must have the form NAME=VALUE.');
+  return { name: text.slice(0, at), value: text.slice(at + 1) };
+}
+
+function parseKind(text: string): FindingKind {
+  const kind = FINDING_KINDS.find((candidate) => candidate === text);
+  if (!kind) throw new InvalidArgumentError(`The kinds of finding are ${FINDING_KINDS.join(', ')}.`);
+  return kind;
+}
+
+const parseChecks = (text: string): FindingKind[] =>
+  text === 'all' ? [...FINDING_KINDS] : text === 'none' ? [] : text.split(',').map(parseKind);
+
+function parseWave(text: string): WaveSize {
+  if (text !== '32' && text !== '64') throw new InvalidArgumentError('A wave has 32 or 64 lanes.');
+  return Number(text) as WaveSize;
+}
+
+export function parseTolerance(text: string): number {
+  if (text.trim() === '' || !(Number(text) >= 0))
+    throw new InvalidArgumentError('It must be a number of at least 0, such as 1e-5.');
+  return Number(text);
+}
+
+export function launchOptions(): Option[] {
+  const launch = [
+    new Option('--kernel <name>', 'the kernel, where the file has several'),
+    new Option('--grid <x,y,z>', 'workgroups in the grid (default: 1)').argParser(dimensions(1)),
+    new Option('--block <x,y,z>', "work-items in a workgroup (default: the kernel's required size, else 64)").argParser(
+      dimensions(1),
+    ),
+    new Option('--global-offset <x,y,z>', "OpenCL's global offset").argParser(dimensions(0)),
+    new Option('--dynamic-lds <bytes>', 'size of extern __shared__ memory').argParser(wholeNumber(0)),
+    new Option('--arg <name=value>', 'a parameter: n=7, in=f32[256]:iota, out=i32[64], x=@x.npy').argParser(
+      repeatable(parseAssignment),
+    ),
+    new Option('--symbol <name=value>', 'set a device variable before the launch').argParser(
+      repeatable(parseAssignment),
+    ),
+    new Option('--repeat <n>', 'launch n times; buffers and device variables persist').argParser(wholeNumber(1)),
+    new Option('--target <gfx>', 'gfx900, gfx90a, gfx942, gfx1030 or gfx1100'),
+    new Option('--wave <lanes>', '32 or 64').argParser(parseWave),
+  ];
+  const simulation = [
+    new Option('--uniform <mode>', 'whether a false !amdgpu.uniform takes effect (default: trust)').choices([
+      'trust',
+      'ignore',
+    ]),
+    new Option('--schedule <s>', 'default, reverse or seed:N'),
+    new Option('--only-group <x,y,z>', 'run just this workgroup (repeatable)').argParser(
+      repeatable((text) => toDim3(dimensions(0)(text), 0)),
+    ),
+    new Option('--checks <kinds>', 'all, none, or a list of finding kinds (default: all)').argParser(parseChecks),
+    new Option('--max-steps <n>', 'stop after this many wave instructions').argParser(wholeNumber(1)),
+    new Option('--check <name=value>', 'the right answer for a buffer').argParser(repeatable(parseAssignment)),
+    new Option('--tolerance <rel>', 'relative difference allowed between floats').argParser(parseTolerance),
+    new Option('--expect <kind>', 'succeed exactly when this is found, and no other error (repeatable)').argParser(
+      repeatable(parseKind),
+    ),
+    new Option('--fail-on <severity>', 'the least severity that fails (default: error)').choices(['error', 'warning']),
+    new Option('--print <names>', 'buffers to print, or none (default: those written)').argParser((text) =>
+      text === 'none' ? [] : text.split(','),
+    ),
+  ];
+  return [
+    ...launch.map((option) => option.helpGroup('Launch:')),
+    ...simulation.map((option) => option.helpGroup('Simulation:')),
+  ];
+}

@@ -1,0 +1,59 @@
+import { type Dim3, type Finding, functionName, type Launch, type Run, type RunBuffer } from '../../compiler/index.ts';
+import { plural } from '../../simulator/index.ts';
+import { type Colours, printable, wrapText } from '../terminal.ts';
+import type { Verdict } from '../verdict.ts';
+import { formatBuffer } from './buffers.ts';
+import { formatFinding } from './findings.ts';
+
+const shape = (size: Dim3): string =>
+  size.slice(0, Math.max(1, size.findLastIndex((extent) => extent > 1) + 1)).join('x');
+
+export function formatHeading(launch: Launch, backend: string, { bold, dim }: Colours): string[] {
+  const { kernel, grid, block, target, waveSize, repeat, notices, assumptions } = launch;
+  const where = backend === 'sim' ? `simulated as ${target.name}, wave${waveSize}` : `run on ${backend}`;
+  return [
+    `${bold(printable(functionName(kernel)))}: grid ${shape(grid)}, block ${shape(block)}${repeat > 1 ? `, ${repeat} launches` : ''}, ${where}`,
+    ...notices.flatMap((notice) => wrapText(printable(notice), '')).map(dim),
+    ...(assumptions.length > 0 ? [`Assumed: ${printable(assumptions.join(' '))}`] : []),
+  ];
+}
+
+export function formatVerdict(
+  findings: Finding[],
+  { passed, expected, missing }: Verdict,
+  { green, red, bold }: Colours,
+): string {
+  const counts = (['error', 'warning', 'note'] as const).flatMap((severity) => {
+    const count = findings.filter((finding) => finding.severity === severity).length;
+    return count > 0 ? [plural(count, severity)] : [];
+  });
+  const expectation =
+    missing.length > 0
+      ? ` Expected, but not found: ${missing.join(', ')}.`
+      : expected.length > 0
+        ? ` Found ${expected.join(' and ')}, as expected.`
+        : '';
+  return bold((passed ? green : red)(`${counts.join(', ') || 'No findings'}.${expectation}`));
+}
+
+/** Findings first, then what the kernel printed and wrote, then the verdict. */
+export function textReport(
+  launch: Launch,
+  run: Run,
+  printed: { buffers: RunBuffer[]; whole: boolean },
+  verdict: Verdict,
+  colours: Colours,
+): string {
+  const { findings, stdout, stats } = run;
+  const effort = stats
+    ? colours.dim(` ${plural(stats.threadInstructions, 'instruction')} in ${Math.ceil(stats.simulateMs)} ms.`)
+    : '';
+  const sections = [
+    formatHeading(launch, run.backend, colours),
+    ...findings.map((finding) => formatFinding(finding, colours)),
+    ...(stdout ? [[colours.bold('printf'), printable(stdout.replace(/\n$/, ''))]] : []),
+    ...printed.buffers.map((buffer) => formatBuffer(buffer, printed.whole, colours)),
+    [formatVerdict(findings, verdict, colours) + effort],
+  ];
+  return `${sections.map((lines) => lines.join('\n')).join('\n\n')}\n`;
+}

@@ -1,0 +1,58 @@
+import { writeSync } from 'node:fs';
+import picocolors from 'picocolors';
+
+export type Colours = ReturnType<typeof picocolors.createColors>;
+
+export function coloursFor(stream: NodeJS.WriteStream): Colours {
+  const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
+  return picocolors.createColors(!NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== '0' : !!stream.isTTY && TERM !== 'dumb'));
+}
+
+/** Users' text with its control characters spelled out, so that it cannot steer the terminal. */
+export const printable = (text: string): string =>
+  text.replace(
+    /(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu,
+    (character) => `\\x${character.codePointAt(0)!.toString(16).padStart(2, '0')}`,
+  );
+
+export const textWidth = (): number => Math.min(process.stdout.columns || 100, 120);
+
+export function wrapText(text: string, indent: string, width = textWidth()): string[] {
+  const lines = [''];
+  for (const word of text.split(' ')) {
+    const line = lines.at(-1)!;
+    if (line && indent.length + line.length + 1 + word.length > width) lines.push(word);
+    else lines[lines.length - 1] = line ? `${line} ${word}` : word;
+  }
+  return lines.map((line) => indent + line);
+}
+
+const PROGRESS_DELAY_MS = 700;
+const PROGRESS_INTERVAL_MS = 100;
+const BAR_WIDTH = 30;
+
+/**
+ * Shown on a terminal once work has taken a while. It writes synchronously, since a run does not yield, and changes no
+ * terminal mode, so Ctrl-C can simply end the process.
+ */
+export class ProgressBar {
+  private readonly started = performance.now();
+  private nextDraw = this.started + PROGRESS_DELAY_MS;
+  private isShown = false;
+
+  constructor(private readonly unit: string) {}
+
+  readonly update = (done: number, total: number): void => {
+    const now = performance.now();
+    if (now < this.nextDraw || !process.stderr.isTTY) return;
+    this.nextDraw = now + PROGRESS_INTERVAL_MS;
+    this.isShown = true;
+    const bar = '#'.repeat(Math.floor((BAR_WIDTH * done) / total)).padEnd(BAR_WIDTH, '.');
+    const line = `[${bar}] ${done}/${total} ${this.unit}, ${Math.round((now - this.started) / 1000)} s`;
+    writeSync(2, `\r${line.slice(0, (process.stderr.columns || 80) - 1)}\x1b[K`);
+  };
+
+  clear(): void {
+    if (this.isShown) writeSync(2, '\r\x1b[K');
+  }
+}

@@ -1,0 +1,98 @@
+import type { FindingSite } from '../../compiler/index.ts';
+import { type LaneMask, lanesOf } from '../machine/lane-masks.ts';
+import type { Machine } from '../machine/machine.ts';
+import type { Observer } from '../machine/observer.ts';
+import type { Frame, Wave, Workgroup } from '../machine/state.ts';
+import { describePoint, plural } from './wording.ts';
+
+/** A barrier that some work-items missed. Whether that is an error depends on what they do next. */
+interface Miss {
+  site: FindingSite;
+  /** For each wave. */
+  absent: LaneMask[];
+}
+
+function isSameCallPath(a: Frame | undefined, b: Frame | undefined): boolean {
+  return a && b ? a.functionId === b.functionId && a.pc === b.pc && isSameCallPath(a.caller, b.caller) : a === b;
+}
+
+const countLanes = (masks: LaneMask[]): number => masks.reduce((sum, mask) => sum + lanesOf(mask).length, 0);
+
+export class BarrierDivergence implements Observer {
+  private readonly misses = new Map<Workgroup, Map<string, Miss>>();
+  /** Once waves are out of step, every later barrier of the workgroup is too. */
+  private readonly broken = new WeakSet<Workgroup>();
+
+  constructor(private readonly machine: Machine) {}
+
+  barrier(group: Workgroup): void {
+    const first = group.waves.find(({ status }) => status === 'barrier')!;
+    const isElsewhere = (wave: Wave): boolean =>
+      wave.status === 'barrier' && !isSameCallPath(wave.frames.at(-1), first.frames.at(-1));
+    const isWhole = (wave: Wave): boolean =>
+      wave.status === 'barrier' && wave.arrival!.lanes === wave.lanes && !isElsewhere(wave);
+    if ((group.waves.every(isWhole) && !this.misses.has(group)) || group.hasLostLanes || this.broken.has(group)) return;
+
+    const absent = group.waves.map((wave) =>
+      wave.status === 'barrier' && !isElsewhere(wave) ? wave.lanes & ~wave.arrival!.lanes : wave.lanes,
+    );
+    const elsewhere = group.waves.find(isElsewhere);
+    if (elsewhere)
+      return this.reportSplit(group, { site: this.siteOf(first), absent }, elsewhere, elsewhere.arrival!.lanes);
+    for (const miss of this.misses.get(group)?.values() ?? []) {
+      const late = group.waves.find(
+        (wave) => wave.status === 'barrier' && wave.arrival!.lanes & miss.absent[wave.index]!,
+      );
+      if (late) return this.reportSplit(group, miss, late, late.arrival!.lanes & miss.absent[late.index]!);
+    }
+    const misses = this.misses.get(group) ?? new Map<string, Miss>();
+    const key = `${first.arrival!.functionId} ${first.arrival!.pc}`;
+    this.misses.set(group, misses.set(key, { site: misses.get(key)?.site ?? this.siteOf(first), absent }));
+  }
+
+  groupEnd(group: Workgroup): void {
+    const misses = this.misses.get(group);
+    this.misses.delete(group);
+    // Those who ended miss every later barrier too, which is no news.
+    const [miss] = misses?.values() ?? [];
+    if (!miss || group.hasLostLanes) return;
+    const { kernel, module } = this.machine.program;
+    const isOpenCl = kernel.metadata.has('kernel_arg_addr_space') || module.namedMetadata.has('opencl.kernels');
+    const count = countLanes(miss.absent);
+    this.machine.findings.report('barrier-divergence', isOpenCl ? 'error' : 'warning', count, [miss.site], () => ({
+      message: `${plural(count, 'work-item')} of workgroup ${describePoint(group.id)} ended without reaching this barrier.`,
+      details: [
+        isOpenCl
+          ? 'OpenCL requires all work-items of a workgroup to reach each barrier.'
+          : 'The hardware does not wait for work-items that have ended, so this works, but it is fragile.',
+      ],
+      fix: 'Keep all work-items alive through the barrier, and guard only their loads and stores.',
+    }));
+  }
+
+  private siteOf(wave: Wave, lanes = wave.arrival!.lanes): FindingSite {
+    const arrival = wave.arrival!;
+    const witness = {
+      site: this.machine.stepOf(arrival),
+      lane: lanesOf(lanes)[0]!,
+      role: 'waits here',
+      wave,
+      frame: wave.frames.at(-1),
+      time: arrival.time,
+    };
+    return this.machine.findings.siteOf(witness);
+  }
+
+  private reportSplit(group: Workgroup, miss: Miss, other: Wave, lanes: LaneMask): void {
+    this.broken.add(group);
+    this.misses.delete(group);
+    const count = countLanes(miss.absent);
+    this.machine.findings.report('barrier-divergence', 'error', count, [miss.site, this.siteOf(other, lanes)], () => ({
+      message: `The work-items of workgroup ${describePoint(group.id)} do not all reach the same barrier: ${count} missed the first one here.`,
+      details: [
+        'The hardware counts arriving waves, whichever barrier they are at, so these barriers do not order what they seem to.',
+      ],
+      fix: 'Move the barrier out of the branch or loop whose condition differs between work-items.',
+    }));
+  }
+}

@@ -1,0 +1,111 @@
+import {
+  type Finding,
+  type FindingKind,
+  type FindingSite,
+  type Instruction,
+  placesOf,
+  pointAt,
+  type Severity,
+  type SourcePlace,
+  userPlace,
+} from '../../compiler/index.ts';
+import type { Site } from '../lanes/nodes.ts';
+import type { Machine } from '../machine/machine.ts';
+import type { Frame, Wave } from '../machine/state.ts';
+
+/** A work-item at an instruction. Left out, the wave, frame and time are those of the running call-out. */
+export interface Witness {
+  site: Site;
+  lane: number;
+  role: string;
+  wave?: Wave;
+  frame?: Frame;
+  time?: number;
+}
+
+export type Explanation = Pick<Finding, 'message' | 'fix' | 'chain'> & { details?: string[] };
+
+/** These end the run, so leaving them out would pass an unfinished run off as a finished one. */
+const ALWAYS_REPORTED: ReadonlySet<FindingKind> = new Set(['deadlock', 'step-limit', 'wrong-result']);
+const SEVERITY_ORDER: Severity[] = ['error', 'warning', 'note'];
+const MAX_STACK_SHOWN = 32;
+
+/** Collects a run's findings: one for each kind and set of source lines, however often it is hit. */
+export class Findings {
+  private readonly byKey = new Map<string, Finding>();
+  private readonly places = new Map<Instruction, SourcePlace[]>();
+
+  constructor(private readonly machine: Machine) {}
+
+  /** Errors first, and otherwise in the order in which they happened. */
+  get all(): Finding[] {
+    return [...this.byKey.values()].sort(
+      (a, b) => SEVERITY_ORDER.indexOf(a.severity) - SEVERITY_ORDER.indexOf(b.severity),
+    );
+  }
+
+  /** `explain` runs only for the first hit. `count` is the number of work-items in this one. */
+  report(
+    kind: FindingKind,
+    severity: Severity,
+    count: number,
+    witnesses: (Witness | FindingSite)[],
+    explain: (sites: FindingSite[]) => Explanation,
+  ): void {
+    if (!this.machine.program.checks.has(kind) && !ALWAYS_REPORTED.has(kind)) return;
+    const lines = witnesses.map((witness) =>
+      'site' in witness ? userPlace(this.placesAt(witness.site, witness.frame ?? this.machine.frame)) : witness,
+    );
+    const key = `${kind} ${[...new Set(lines.map(({ file, line }) => `${file}:${line}`))].sort()}`;
+    const earlier = this.byKey.get(key);
+    if (earlier && SEVERITY_ORDER.indexOf(earlier.severity) <= SEVERITY_ORDER.indexOf(severity)) {
+      earlier.count += count;
+      return;
+    }
+    const sites = witnesses.map((witness) => ('site' in witness ? this.siteOf(witness) : witness));
+    this.byKey.set(key, {
+      kind,
+      severity,
+      count: count + (earlier?.count ?? 0),
+      sites,
+      details: [],
+      ...explain(sites),
+    });
+  }
+
+  /** Pins a witness down, so that it can be reported after its wave has moved on. */
+  siteOf({
+    site,
+    lane,
+    role,
+    wave = this.machine.wave,
+    frame = this.machine.frame,
+    time = this.machine.timeOf(site),
+  }: Witness): FindingSite {
+    const places = this.placesAt(site, frame);
+    const place = userPlace(places);
+    const { block, waveSize } = this.machine.launch;
+    return {
+      ...{ file: place.file, line: place.line, column: place.column, irLine: site.instruction.line, role, time },
+      ...{ group: wave.group.id, thread: pointAt(block, wave.index * waveSize + lane) },
+      stack: places
+        .slice(places.indexOf(place))
+        .map(({ function: name, file, line }) => ({ function: name, file, line })),
+    };
+  }
+
+  /** The call stack of a step in a frame, innermost first. */
+  placesAt(site: Site, frame: Frame | undefined): SourcePlace[] {
+    let places = this.placesOfSite(site);
+    for (let caller = frame?.caller; caller && places.length < MAX_STACK_SHOWN; caller = caller.caller) {
+      places = [...places, ...this.placesOfSite(this.machine.stepOf({ ...caller, pc: caller.pc - 1 }))];
+    }
+    return places;
+  }
+
+  private placesOfSite({ fn, instruction }: Site): SourcePlace[] {
+    if (!this.places.has(instruction))
+      this.places.set(instruction, placesOf(this.machine.program.module, fn.source, instruction));
+    return this.places.get(instruction)!;
+  }
+}

@@ -1,0 +1,101 @@
+import type { FindingSite } from '../../compiler/index.ts';
+import type { Node, Site } from '../lanes/nodes.ts';
+import { NEVER_WRITTEN } from '../machine/allocations.ts';
+import type { HostCall } from '../machine/host-call.ts';
+import { hasLane, type LaneMask } from '../machine/lane-masks.ts';
+import type { Machine } from '../machine/machine.ts';
+import type { Wave } from '../machine/state.ts';
+
+export interface Cause {
+  kind: 'uninitialized-read' | 'inactive-lane' | 'undefined-behavior';
+  /** Completes "It comes from ...". */
+  what: string;
+}
+
+export interface Origin extends Cause {
+  site: FindingSite;
+}
+
+interface Taint {
+  lanes: LaneMask;
+  order: number;
+  originOf(lane: number): Origin | undefined;
+}
+
+const ROLES: Record<Cause['kind'], string> = {
+  'uninitialized-read': 'read',
+  'inactive-lane': 'fetched',
+  'undefined-behavior': 'computed',
+};
+const MOST_NODES_SEARCHED = 5000;
+
+/**
+ * Says where an undefined or poison value came from. Values carry only a mask; whatever makes a mask non-empty leaves
+ * a note here, and a use follows the lane code backwards to the latest note that covers its lane.
+ */
+export class Origins {
+  private readonly taints = new WeakMap<Wave, Map<Node, Taint>>();
+  /** Undefined bytes in memory hold their origin's position here, plus one. */
+  private readonly stored: Origin[] = [];
+  private order = 0;
+
+  constructor(private readonly machine: Machine) {}
+
+  /** For a call-out whose one result is a mask: sets it to the call's lanes, with this cause. */
+  taint(call: HostCall, cause: Cause): void {
+    call.setInteger(0, 0, call.mask);
+    const origin = this.originAt(call.site, cause);
+    this.note(call.host.results[0]!.args[0]!, call.mask, origin);
+  }
+
+  /** The origin, for any lane, of something that happens now. */
+  originAt(site: Site, cause: Cause | ((lane: number) => Cause)): (lane: number) => Origin {
+    const { wave, frame, findings } = this.machine;
+    const time = this.machine.timeOf(site);
+    return (lane) => {
+      const { kind, what } = typeof cause === 'function' ? cause(lane) : cause;
+      return { kind, what, site: findings.siteOf({ site, lane, role: ROLES[kind], wave, frame, time }) };
+    };
+  }
+
+  /** `source` is the effect or parameter through which the lanes' undefined values enter the lane code. */
+  note(source: Node, lanes: LaneMask, originOf: Taint['originOf']): void {
+    const { wave } = this.machine;
+    if (!this.taints.has(wave)) this.taints.set(wave, new Map());
+    this.taints.get(wave)!.set(source, { lanes, originOf, order: this.order++ });
+  }
+
+  find(mask: Node, lane: number): Origin | undefined {
+    const taints = this.taints.get(this.machine.wave);
+    const found: Taint[] = [];
+    let constant: Site | undefined;
+    const nodes = new Set([mask]);
+    for (const node of nodes) {
+      const taint = taints?.get(node) ?? (node.kind === 'result' ? taints?.get(node.args[0]!) : undefined);
+      if (taint) found.push(taint);
+      constant ??= node.site;
+      if (node.kind !== 'result' && nodes.size < MOST_NODES_SEARCHED) for (const arg of node.args) nodes.add(arg);
+    }
+    found.sort((a, b) => b.order - a.order);
+    const own = found.find(({ lanes }) => hasLane(lanes, lane));
+    if (own) return own.originOf(lane);
+    if (constant)
+      return this.originAt(constant, { kind: 'uninitialized-read', what: 'a variable that was never given a value' })(
+        lane,
+      );
+    // The value crossed lanes.
+    const other = found[0];
+    return other?.originOf((other.lanes & -other.lanes).toString(2).length - 1);
+  }
+
+  /** The shadow byte for undefined data of this origin. */
+  encode(origin: Origin | undefined): number {
+    if (!origin) return NEVER_WRITTEN;
+    const index = this.stored.findIndex(({ kind, site }) => kind === origin.kind && site.irLine === origin.site.irLine);
+    return index >= 0 ? index + 1 : this.stored.length < NEVER_WRITTEN - 1 ? this.stored.push(origin) : NEVER_WRITTEN;
+  }
+
+  decode(shadow: number): Origin | undefined {
+    return this.stored[shadow - 1];
+  }
+}

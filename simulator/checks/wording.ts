@@ -1,0 +1,38 @@
+import type { Dim3 } from '../../compiler/index.ts';
+import type { Allocation } from '../machine/allocations.ts';
+
+export const plural = (count: number, noun: string): string =>
+  `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+
+/** `5`, or `(5,1)` where later axes matter. */
+export function describePoint(point: Dim3): string {
+  const used = point.slice(0, Math.max(1, point.findLastIndex((at) => at !== 0) + 1));
+  return used.length === 1 ? String(used[0]) : `(${used})`;
+}
+
+/** `tile[12]`, or `count` for a variable of one element. */
+export function describeElement(
+  { name, elementBytes, size, buffer, variable, alloca }: Allocation,
+  offset: number,
+): string {
+  const index = Math.floor(offset / elementBytes);
+  const type = variable?.valueType ?? alloca?.elementType;
+  if (!buffer && elementBytes === 1 && type?.kind !== 'array' && size !== 1) return `byte ${offset} of ${name}`;
+  if (type?.kind !== 'array') return buffer || index !== 0 ? `${name}[${index}]` : name;
+  let [subscripts, rest] = ['', index];
+  const extents: number[] = [];
+  for (let inner = type.element; inner.kind === 'array'; inner = inner.element)
+    extents.unshift(Math.max(1, inner.count));
+  for (const extent of extents) {
+    subscripts = `[${((rest % extent) + extent) % extent}]${subscripts}`;
+    rest = Math.floor(rest / extent);
+  }
+  return `${name}[${rest}]${subscripts}`;
+}
+
+export const MEMORY_NAMES = {
+  global: 'global memory',
+  constant: 'constant memory',
+  lds: 'LDS',
+  private: 'private memory',
+} as const;

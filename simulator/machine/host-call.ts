@@ -1,0 +1,129 @@
+import type { PointerType } from '../../compiler/index.ts';
+import { laneBytes, type Node, type Site } from '../lanes/nodes.ts';
+import { APERTURE_SIZE, flatAddress } from './addresses.ts';
+import { type LaneMask, lanesOf } from './lane-masks.ts';
+import type { Machine } from './machine.ts';
+import { CALL_VALUES, CONTROL } from './memory-map.ts';
+
+export type HostFunction = (call: HostCall) => void;
+
+/** A place where generated code calls TypeScript. */
+export interface HostSite {
+  site: Site;
+  run: HostFunction;
+  args: Node[];
+  results: Node[];
+  guard?: Node;
+}
+
+/** One such call: its lanes, and their arguments and results by position. Valid only during the call. */
+export class HostCall {
+  constructor(
+    readonly machine: Machine,
+    readonly host: HostSite,
+    readonly id: number,
+  ) {}
+
+  get site(): Site {
+    return this.host.site;
+  }
+
+  get mask(): LaneMask {
+    return this.machine.memory.longs[CONTROL.mask / 8]!;
+  }
+
+  get lanes(): readonly number[] {
+    return lanesOf(this.mask);
+  }
+
+  get firstLane(): number {
+    const { words } = this.machine.memory;
+    const low = words[CONTROL.mask / 4]!;
+    const bits = low || words[CONTROL.mask / 4 + 1]!;
+    return (low ? 31 : 63) - Math.clz32(bits & -bits);
+  }
+
+  /** An `i32` argument, unsigned. A true bool is non-zero. */
+  word(index: number, lane: number): number {
+    return this.machine.memory.words[this.argumentAt(index, lane) >>> 2]!;
+  }
+
+  /** An `i32` or `i64` argument, unsigned. */
+  integer(index: number, lane: number): bigint {
+    if (laneBytes(this.host.args[index]!.type) === 4) return BigInt(this.word(index, lane));
+    return this.machine.memory.longs[this.argumentAt(index, lane) >>> 3]!;
+  }
+
+  /** An `f32`, `f64` or signed `i32` argument. */
+  number(index: number, lane: number): number {
+    const { floats, doubles, words } = this.machine.memory;
+    const [at, { type }] = [this.argumentAt(index, lane), this.host.args[index]!];
+    return type === 'f64' ? doubles[at >>> 3]! : type === 'f32' ? floats[at >>> 2]! : words[at >>> 2]! | 0;
+  }
+
+  flatAddress(index: number, lane: number, type: PointerType): number {
+    const { words } = this.machine.memory;
+    const at = this.argumentAt(index, lane) >>> 2;
+    return flatAddress(words[at]! + (type.bits > 32 ? words[at + 1]! * APERTURE_SIZE : 0), type);
+  }
+
+  setWord(index: number, lane: number, value: number): void {
+    this.machine.memory.words[this.resultAt(index, lane) >>> 2] = value;
+  }
+
+  /** An `i64` or a mask. */
+  setInteger(index: number, lane: number, value: bigint): void {
+    this.machine.memory.longs[this.resultAt(index, lane) >>> 3] = value;
+  }
+
+  setNumber(index: number, lane: number, value: number): void {
+    const { floats, doubles, words } = this.machine.memory;
+    const [at, { type }] = [this.resultAt(index, lane), this.host.results[index]!];
+    if (type === 'f64') doubles[at >>> 3] = value;
+    else (type === 'f32' ? floats : words)[at >>> 2] = value;
+  }
+
+  /** Sets the one result of each lane from up to three numeric arguments. */
+  mapNumbers(compute: (...args: number[]) => number): void {
+    const count = this.host.args.length;
+    for (const lane of this.lanes) {
+      this.setNumber(
+        0,
+        lane,
+        compute(this.number(0, lane), count > 1 ? this.number(1, lane) : 0, count > 2 ? this.number(2, lane) : 0),
+      );
+    }
+  }
+
+  /** Copies an argument's value in the given lanes to a node's slot in another frame. */
+  copyToSlot(index: number, node: Node, frameAddress: number, mask: LaneMask): void {
+    if (node.slot < 0) return;
+    const { words, longs } = this.machine.memory;
+    const to = frameAddress + node.slot;
+    if (node.type === 'mask') {
+      longs[to >>> 3] = (longs[to >>> 3]! & ~mask) | (this.integer(index, 0) & mask);
+      return;
+    }
+    const width = laneBytes(node.type) / 4;
+    const source = words[CALL_VALUES / 4 + index]!;
+    const stride = source & 1 ? 0 : width;
+    for (const lane of lanesOf(mask)) {
+      const [from, into] = [(source >>> 2) + stride * lane, (to >>> 2) + width * lane];
+      words[into] = node.type === 'bool' && words[from] ? -1 : words[from]!;
+      if (width === 2) words[into + 1] = words[from + 1]!;
+    }
+  }
+
+  private argumentAt(index: number, lane: number): number {
+    return this.valueAt(index, this.host.args[index]!, lane);
+  }
+
+  private resultAt(index: number, lane: number): number {
+    return this.valueAt(this.host.args.length + index, this.host.results[index]!, lane);
+  }
+
+  private valueAt(position: number, node: Node, lane: number): number {
+    const address = this.machine.memory.words[CALL_VALUES / 4 + position]!;
+    return address & 1 ? address - 1 : address + laneBytes(node.type) * lane;
+  }
+}

@@ -1,0 +1,201 @@
+import { type Dim3, errorPlaceOf, InputError, type Launch } from '../../compiler/index.ts';
+import { Findings } from '../checks/findings.ts';
+import { Origins } from '../checks/origins.ts';
+import type { Site, Step } from '../lanes/nodes.ts';
+import type { Schedule } from '../scheduling/schedule.ts';
+import { initialState, Scheduler } from '../scheduling/scheduler.ts';
+import type { Allocation, Allocations } from './allocations.ts';
+import { popFrame } from './call-stack.ts';
+import type { LaneMask } from './lane-masks.ts';
+import { writeLaunchAreas } from './launch-areas.ts';
+import type { LinearMemory } from './linear-memory.ts';
+import { CONTROL, EXIT, EXIT_BITS, FRAME } from './memory-map.ts';
+import type { Observer } from './observer.ts';
+import { Pointers } from './pointers.ts';
+import type { Program } from './program.ts';
+import type { Frame, MachineState, Turn, Wave } from './state.ts';
+import { WorkgroupStorage } from './workgroup-storage.ts';
+
+export interface MachineOptions {
+  schedule: Schedule;
+  onlyGroups?: Dim3[];
+  /** For the whole run. Without it, the limit is on the steps since a workgroup last ended. */
+  maxSteps?: number;
+}
+
+/** Where `advance` pauses. An inspectable program pauses exactly there, any other at the end of a turn. */
+export interface Pause {
+  /** On the timeline. */
+  at?: number;
+  /** Asked before each step of the segments whose stop flag is set, perhaps more than once, and at times for others. */
+  before?(wave: Wave, step: Step): boolean;
+}
+
+const MAX_BUDGET = 2 ** 30;
+
+/** One launch in progress: it moves waves along the timeline, and is what call-outs and observers work on. */
+export class Machine {
+  readonly memory: LinearMemory;
+  readonly allocations: Allocations;
+  readonly storage: WorkgroupStorage;
+  readonly ldsAllocations: Allocation[];
+  readonly scheduler: Scheduler;
+  readonly pointers = new Pointers(this);
+  readonly findings = new Findings(this);
+  readonly origins = new Origins(this);
+  readonly observers: Observer[] = [];
+  state: MachineState;
+  /** The wave and the frame that are running, or ran last. */
+  wave!: Wave;
+  frame!: Frame;
+  private budget = 0;
+
+  constructor(
+    readonly program: Program,
+    readonly launch: Launch,
+    readonly options: MachineOptions,
+  ) {
+    ({ memory: this.memory, allocations: this.allocations } = program.device);
+    this.storage = new WorkgroupStorage(this.memory, launch, program.waveSize);
+    const ldsDelta = program.tracksUndefined ? this.storage.ldsBytes : 0;
+    this.ldsAllocations = launch.lds.variables.map((variable) => program.allocationInLds(variable, ldsDelta));
+    writeLaunchAreas(program, launch, ldsDelta);
+    for (const { id } of this.allocations.all) this.allocations.setField(id, 'observed', 0);
+    this.state = initialState(options.schedule);
+    this.scheduler = new Scheduler(this);
+    this.refreshObservation();
+  }
+
+  /** Runs until the end or a pause. Paused exactly, `state.turn`'s wave stands before a step that has lanes. */
+  advance({ at = Number.POSITIVE_INFINITY, before }: Pause = {}): void {
+    const { state, scheduler, program } = this;
+    program.device.runtime.machine = this;
+    const exactlyAt = program.options.inspectable ? at : Number.POSITIVE_INFINITY;
+    while (!state.isFinished) {
+      const turn = state.turn ?? scheduler.beginTurn();
+      if (!turn || !this.runTurn(turn, exactlyAt, before)) return;
+      scheduler.endTurn(turn);
+      if (state.time >= at && at !== exactlyAt) return;
+    }
+  }
+
+  /** The time of a step that is calling out. */
+  timeOf({ pc }: Site): number {
+    const { words } = this.memory;
+    return this.state.time + this.budget - words[CONTROL.budget / 4]! - (words[CONTROL.segmentEnd / 4]! - pc);
+  }
+
+  stepOf({ functionId, pc }: { functionId: number; pc: number }): Step {
+    return this.program.functions[functionId]!.fn.steps[pc]!;
+  }
+
+  addressOfFrame(wave: Wave, frame: Frame): number {
+    return this.storage.stackOf(wave) + frame.offset;
+  }
+
+  /** Reports every access to an allocation to the observers. */
+  observeAllocation({ id }: Allocation): void {
+    this.allocations.setField(id, 'observed', 1);
+  }
+
+  /** Applies a change of any observer's `wantsAllAccesses` or `wantsBlocks`. */
+  refreshObservation(): void {
+    this.memory.words[CONTROL.observeAll / 4] = Number(this.observers.some((observer) => observer.wantsAllAccesses));
+    this.memory.words[CONTROL.observeBlocks / 4] = Number(this.observers.some((observer) => observer.wantsBlocks));
+  }
+
+  enterBlock(index: number): void {
+    const { wave, frame } = this;
+    const block = this.program.functions[frame.functionId]!.fn.blocks[index]!;
+    const lanes = this.memory.longs[(this.addressOfFrame(wave, frame) + FRAME.exec) >>> 3]!;
+    for (const observer of this.observers) observer.block?.(wave, block, lanes);
+  }
+
+  arriveAtBarrier(site: Site, spaces: number): void {
+    const lanes = this.memory.longs[CONTROL.mask / 8]!;
+    this.wave.status = 'barrier';
+    this.wave.arrival = { functionId: this.frame.functionId, pc: site.pc, lanes, spaces, time: this.timeOf(site) };
+  }
+
+  /** Ends work-items of the running wave. From a call-out, it takes effect only if that suspends. */
+  endLanes(lanes: LaneMask, frame = this.frame): void {
+    this.memory.longs[(this.addressOfFrame(this.wave, frame) + FRAME.exec) >>> 3]! &= ~lanes;
+  }
+
+  endWave(): void {
+    this.wave.status = 'done';
+    this.wave.frames = [];
+  }
+
+  /** Stops the run because it has reached something that the simulator does not model. */
+  refuse(site: Site, what: string): never {
+    const places = this.findings.placesAt(site, this.frame);
+    const { module } = this.program;
+    const place = errorPlaceOf(module, places);
+    const inIr = place.file === module.source.path ? '' : ` (line ${site.instruction.line} of the IR)`;
+    throw new InputError(`${what} is not modelled by the simulator${inIr}`, place);
+  }
+
+  /** Gives the device's memory back. The machine cannot run afterwards. */
+  release(): void {
+    this.storage.release();
+  }
+
+  private enter(wave: Wave): void {
+    const { words } = this.memory;
+    const { storage } = this;
+    for (let axis = 0; axis < 3; axis++) {
+      words[CONTROL.groupId / 4 + axis] = wave.group.id[axis]!;
+      words[CONTROL.itemRows / 4 + axis] = storage.itemRow(wave, axis);
+    }
+    words[CONTROL.firstThread / 4] = wave.index * this.program.waveSize;
+    words[CONTROL.origins / 4 + 1] = storage.ldsOf(wave.group);
+    this.wave = wave;
+  }
+
+  /** Runs one piece of generated code, and returns why it stopped. */
+  private execute(turn: Turn, frame: Frame, isFine: boolean, budget: number): number {
+    const { memory, state } = this;
+    const functionCode = this.program.functions[frame.functionId]!;
+    const { code, entry } = isFine ? functionCode.stepAt(frame.pc) : functionCode.segmentAt(frame.pc);
+    const stack = this.storage.stackOf(turn.wave);
+    memory.words[CONTROL.origins / 4 + 2] = stack;
+    memory.words[CONTROL.budget / 4] = budget;
+    memory.words[CONTROL.fuel / 4] = turn.fuel;
+    this.budget = budget;
+    this.frame = frame;
+    const exit = code(stack + frame.offset, entry);
+    const { words } = memory;
+    state.time += budget - words[CONTROL.budget / 4]!;
+    state.idleEvents += turn.fuel - words[CONTROL.fuel / 4]!;
+    state.threadInstructions +=
+      words[CONTROL.threadInstructions / 4]! + words[CONTROL.threadInstructions / 4 + 1]! * 2 ** 32;
+    words[CONTROL.threadInstructions / 4] = 0;
+    words[CONTROL.threadInstructions / 4 + 1] = 0;
+    turn.fuel = words[CONTROL.fuel / 4]!;
+    frame.pc = exit >> EXIT_BITS;
+    return exit & ((1 << EXIT_BITS) - 1);
+  }
+
+  /** Returns false on a pause. Long segments run wherever they fit, and single steps in between. */
+  private runTurn(turn: Turn, pauseAt: number, before: Pause['before']): boolean {
+    const { wave } = turn;
+    const { state } = this;
+    this.enter(wave);
+    let [isBeforeStep, wasDeclined] = [false, false];
+    while (wave.status === 'ready') {
+      const frame = wave.frames[wave.frames.length - 1]!;
+      const isFine: boolean = wasDeclined || this.stepOf(frame).segment !== frame.pc;
+      const budget = isFine ? Number(isBeforeStep) : Math.max(0, Math.min(MAX_BUDGET, pauseAt - state.time));
+      const exit = this.execute(turn, frame, isFine, budget);
+      if (exit === EXIT.fuel) return true;
+      if (exit === EXIT.finished) popFrame(this, wave);
+      isBeforeStep = exit === EXIT.budget;
+      wasDeclined = isBeforeStep && !isFine && this.program.options.inspectable;
+      if (isBeforeStep && (state.time >= pauseAt || before?.(wave, this.stepOf(frame)))) return false;
+      // Calls are no events, so endless recursion must meet the step limit here.
+      if (wave.frames.length > 1 && this.scheduler.isOverLimit()) return true;
+    }
+    return true;
+  }
+}

@@ -1,0 +1,122 @@
+/** The fixed part of linear memory, which generated code and TypeScript share. All figures are byte addresses. */
+
+let end = 0;
+function reserve(bytes: number): number {
+  const alignment = Math.min(bytes, 16);
+  const start = Math.ceil(end / alignment) * alignment;
+  end = start + bytes;
+  return start;
+}
+
+export const MAX_LANES = 64;
+/** The most bytes that one load or store may move. */
+export const MAX_ACCESS_BYTES = 4096;
+export const MAX_CALL_VALUES = 16384;
+export const MAX_ALLOCATIONS = 2 ** 17;
+export const PAGE_SHIFT = 12;
+
+export const CONTROL = {
+  /** Instructions that may still run before control returns to the scheduler. */
+  budget: reserve(4),
+  /** Events that the wave may still pass in its turn. */
+  fuel: reserve(4),
+  /** The step after the running segment, from which the exact time of a call-out follows. */
+  segmentEnd: reserve(4),
+  threadInstructions: reserve(8),
+  /** The lanes that a call-out concerns. */
+  mask: reserve(8),
+  /** Non-zero makes every access call the observers. */
+  observeAll: reserve(4),
+  /** Non-zero makes every block entry call the observers. */
+  observeBlocks: reserve(4),
+  /** Non-zero while `UNDEFINED_BYTES` holds anything. */
+  hasUndefinedBytes: reserve(4),
+
+  // The running wave.
+  groupId: reserve(12),
+  /** The index in its workgroup of the wave's first work-item. */
+  firstThread: reserve(4),
+  /** The addresses of the wave's rows of work-item ids along x, y and z. */
+  itemRows: reserve(12),
+  /** What an allocation's `linear` is relative to, indexed by its `origin`: 0, the LDS, or the wave's stack. */
+  origins: reserve(12),
+
+  // The launch.
+  block: reserve(12),
+  grid: reserve(12),
+  globalOffset: reserve(24),
+  dimensions: reserve(4),
+} as const;
+
+/** For each nibble of a lane mask, the four lanes as all ones or all zeros. */
+export const LANE_SELECTORS = reserve(16 * 16);
+/** The row 0, 1, 2... */
+export const LANE_IDS = reserve(4 * MAX_LANES);
+/** For the access in progress: each lane's offset in its allocation, and its linear address. */
+export const OFFSETS = reserve(4 * MAX_LANES);
+export const LOCATIONS = reserve(4 * MAX_LANES);
+/** Each lane's allocation, while an access whose lanes point into several is split up. */
+export const LANE_ALLOCATIONS = reserve(4 * MAX_LANES);
+/** A uniform address, repeated for each lane. */
+export const SPREAD_ADDRESS = reserve(8 * MAX_LANES);
+/** For each byte of the access in progress, the lanes in which it is undefined. */
+export const UNDEFINED_BYTES = reserve(8 * MAX_ACCESS_BYTES);
+/** Lanes that are inactive or at fault read from `ZEROS` and write to `SINK`, so moving data needs no branches. */
+export const ZEROS = reserve(MAX_ACCESS_BYTES);
+export const SINK = reserve(MAX_ACCESS_BYTES);
+/** The addresses of a call-out's arguments, then of its results. The lowest bit marks a scalar rather than a row. */
+export const CALL_VALUES = reserve(4 * MAX_CALL_VALUES);
+/** The kernel arguments, explicit and hidden, and the dispatch packet. */
+export const ARGUMENT_BYTES = reserve(65536 + 512);
+export const DISPATCH_PACKET = reserve(64);
+/** For each pointer in the kernel arguments, at the same offset, its allocation. */
+export const ARGUMENT_ALLOCATIONS = reserve(65536);
+/** Rows that live only within a segment. All waves share them, which keeps them in the cache. */
+export const SCRATCH_BYTES = 2 ** 24;
+export const SCRATCH = reserve(SCRATCH_BYTES);
+/** One byte for each page of linear memory. */
+export const DIRTY_PAGES = reserve(2 ** (32 - PAGE_SHIFT));
+
+/** The fields of an entry in the allocation table. */
+export const ENTRY = {
+  addressLow: 0,
+  addressHigh: 4,
+  size: 8,
+  /** One of `MEMORY_KIND`, or 0 where nothing may be accessed. */
+  kind: 12,
+  linear: 16,
+  /** A byte offset into `CONTROL.origins`. */
+  origin: 20,
+  /** The distance between two lanes' copies; 0 outside private memory. */
+  laneStride: 24,
+  /** The distance from a byte to its shadow, which says whether it is undefined; 0 if all bytes are defined. */
+  undefinedDelta: 28,
+  observed: 32,
+  written: 36,
+} as const;
+export const ENTRY_SHIFT = 6;
+export const ALLOCATION_TABLE = reserve(MAX_ALLOCATIONS << ENTRY_SHIFT);
+
+export const HEAP_START = Math.ceil(end / 65536) * 65536;
+
+export const MEMORY_KIND = { global: 1, constant: 2, lds: 4, private: 8 } as const;
+export type MemoryKind = keyof typeof MEMORY_KIND;
+
+/** The start of a call frame. Value slots and private memory follow the waiting masks. */
+export const FRAME = {
+  /** The lanes that are running the current block. */
+  exec: 0,
+  /** The id of the function's first private allocation. */
+  firstAllocation: 8,
+  /** The private address of the function's first `alloca`. */
+  privateAddress: 12,
+  /** One mask for each block. */
+  waiting: 16,
+} as const;
+
+/** The upper halves of flat addresses. Global allocations come after these, and none crosses a 4 GiB line. */
+export const APERTURE = { lds: 0x10000, private: 0x20000, code: 0x7e00, global: 0x7f00 } as const;
+
+/** Why generated code returned. The step to go on from is in the bits above. */
+export const EXIT = { moved: 0, budget: 1, fuel: 2, finished: 3 } as const;
+export const EXIT_BITS = 2;

@@ -1,0 +1,33 @@
+import type { AtomicOrdering } from '../../compiler/index.ts';
+import type { LaneBlock } from '../lanes/nodes.ts';
+import type { Access } from './access.ts';
+import type { HostCall } from './host-call.ts';
+import type { LaneMask } from './lane-masks.ts';
+import type { Wave, Workgroup } from './state.ts';
+
+export interface Fence {
+  ordering: AtomicOrdering;
+  /** LLVM's name for it; empty for the whole system. */
+  scope: string;
+  /** `MEMORY_KIND` bits. */
+  spaces: number;
+}
+
+/**
+ * Checks, the timing model and the debugger watch a run through these events, and never change it. Accesses and
+ * blocks are too frequent to report unasked: see `Machine.observeAllocation` and `Machine.refreshObservation`. An
+ * observer also hears what others asked for.
+ */
+export interface Observer {
+  wantsAllAccesses?: boolean;
+  wantsBlocks?: boolean;
+  access?(access: Access): void;
+  block?(wave: Wave, block: LaneBlock, lanes: LaneMask): void;
+  fence?(call: HostCall, fence: Fence): void;
+  waveBarrier?(call: HostCall): void;
+  /** All waves that have not ended are at a barrier, each with its `arrival`, and are about to go on. */
+  barrier?(group: Workgroup): void;
+  launchStart?(): void;
+  groupStart?(group: Workgroup): void;
+  groupEnd?(group: Workgroup): void;
+}

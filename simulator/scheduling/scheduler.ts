@@ -1,0 +1,183 @@
+import { InputError, indexOfPoint, pointAt, volumeOf } from '../../compiler/index.ts';
+import { reportDeadlock, reportStepLimit } from '../checks/progress.ts';
+import { pushFrame } from '../machine/call-stack.ts';
+import { firstLanes, type LaneMask } from '../machine/lane-masks.ts';
+import type { Machine } from '../machine/machine.ts';
+import type { MachineState, Probe, Turn, Workgroup } from '../machine/state.ts';
+import type { Schedule } from './schedule.ts';
+import { SpinProbe } from './spin-probe.ts';
+
+/** Events in an ordinary turn: enough that switching costs nothing, few enough that optimised code takes over soon. */
+const QUANTUM = 256;
+/** Events without a workgroup ending before the first look for a spin. It doubles whenever there was none. */
+const FIRST_PATIENCE = 2 ** 13;
+const MOST_PATIENCE = 2 ** 21;
+/** Steps without a workgroup ending. The slowest endless loops, full of atomics or calls, take a minute for these. */
+export const DEFAULT_STEP_LIMIT = 200_000_000;
+const WAVES_PER_COMPUTE_UNIT = 32;
+
+export const initialState = (schedule: Schedule): MachineState => ({
+  ...{
+    time: 0,
+    threadInstructions: 0,
+    launchIndex: 0,
+    admitted: 0,
+    admittedEarly: new Set(),
+    residents: [],
+    cursor: 0,
+  },
+  ...{ scheduleState: schedule.initialState, progressTime: 0, idleEvents: 0, patience: FIRST_PATIENCE, stuck: [] },
+  ...{ focus: undefined, turn: undefined, probe: undefined, isFinished: false, stdout: '', strayPointers: new Map() },
+});
+
+/** Hands out turns. A workgroup runs to its end; another is let in early only if it spins, or the schedule asks. */
+export class Scheduler {
+  /** How many workgroups each launch runs. */
+  readonly groupCount: number;
+  private readonly chosenGroups?: number[];
+  private readonly waveLanes: LaneMask[] = [];
+  private readonly prober: SpinProbe;
+
+  constructor(readonly machine: Machine) {
+    const { grid, block, waveSize } = machine.launch;
+    const outside = machine.options.onlyGroups?.find((id) => id.some((at, axis) => at >= grid[axis]!));
+    if (outside) throw new InputError(`--only-group ${outside} lies outside the grid of ${grid}`);
+    this.chosenGroups = machine.options.onlyGroups && [
+      ...new Set(machine.options.onlyGroups.map((id) => indexOfPoint(grid, id))),
+    ];
+    this.groupCount = this.chosenGroups?.length ?? volumeOf(grid);
+    for (let left = volumeOf(block); left > 0; left -= waveSize)
+      this.waveLanes.push(firstLanes(Math.min(left, waveSize)));
+    this.prober = new SpinProbe(machine);
+    machine.observers.push(this.prober);
+  }
+
+  beginTurn(): Turn | undefined {
+    const { state, options, launch, observers } = this.machine;
+    while (!state.isFinished && !state.turn) {
+      if (state.admitted + state.admittedEarly.size === 0) for (const observer of observers) observer.launchStart?.();
+      state.turn = state.probe ? this.probeTurn(state.probe) : (options.schedule.choose?.(this) ?? this.ordinaryTurn());
+      if (state.turn || state.residents.length > 0) continue;
+      if (state.launchIndex + 1 === launch.repeat) state.isFinished = true;
+      else Object.assign(state, { launchIndex: state.launchIndex + 1, admitted: 0, admittedEarly: new Set() });
+    }
+    return state.turn;
+  }
+
+  endTurn({ wave }: Turn): void {
+    const { machine } = this;
+    const { state } = machine;
+    state.turn = undefined;
+    if (wave.status === 'ready' && this.isOverLimit()) {
+      reportStepLimit(machine, wave);
+      state.isFinished = true;
+      return;
+    }
+    if (wave.status !== 'ready' && !wave.group.waves.some(({ status }) => status === 'ready'))
+      this.releaseOrRetire(wave.group);
+    if (!state.probe && state.idleEvents >= state.patience) this.prober.begin(wave.group);
+  }
+
+  isOverLimit(): boolean {
+    const { state, options } = this.machine;
+    return options.maxSteps === undefined
+      ? state.time - state.progressTime > DEFAULT_STEP_LIMIT
+      : state.time > options.maxSteps;
+  }
+
+  /** Starts the next workgroup in the schedule's order, if one is left and the GPU would have room for it. */
+  admitNext(): Workgroup | undefined {
+    const { state, options, launch } = this.machine;
+    if (state.residents.length * this.waveLanes.length >= launch.target.computeUnits * WAVES_PER_COMPUTE_UNIT)
+      return undefined;
+    while (state.admitted < this.groupCount) {
+      const position = options.schedule.reversed ? this.groupCount - 1 - state.admitted : state.admitted;
+      const index = this.chosenGroups?.[position] ?? position;
+      state.admitted++;
+      if (!state.admittedEarly.has(index)) return this.start(index);
+    }
+    return undefined;
+  }
+
+  private start(index: number): Workgroup {
+    const { machine } = this;
+    const { state, program, storage } = machine;
+    let slot = 0;
+    const used = state.residents.length > 0 ? new Set(state.residents.map((resident) => resident.slot)) : undefined;
+    while (used?.has(slot)) slot++;
+    const group: Workgroup = { index, id: pointAt(machine.launch.grid, index), slot, waves: [], hasLostLanes: false };
+    storage.prepare(group);
+    const kernel = program.idOfFunction(program.kernel);
+    for (const lanes of this.waveLanes) {
+      group.waves.push({ index: group.waves.length, group, status: 'ready', lanes, frames: [], arrival: undefined });
+      pushFrame(machine, group.waves.at(-1)!, kernel, lanes);
+    }
+    state.residents.push(group);
+    for (const observer of machine.observers) observer.groupStart?.(group);
+    return group;
+  }
+
+  private focusOn(group: Workgroup | undefined): void {
+    this.machine.state.focus = group;
+    this.machine.state.cursor = 0;
+  }
+
+  private ordinaryTurn(): Turn | undefined {
+    const { state, options } = this.machine;
+    if (!state.focus) this.focusOn(state.residents[0] ?? this.admitNext());
+    const waves = state.focus?.waves;
+    while (waves) {
+      const position = state.cursor++ % waves.length;
+      const wave = waves[options.schedule.reversed ? waves.length - 1 - position : position]!;
+      if (wave.status === 'ready') return { wave, fuel: QUANTUM };
+    }
+    return undefined;
+  }
+
+  /** No wave of the group is ready: those at a barrier go on, for ended waves are not waited for. */
+  private releaseOrRetire(group: Workgroup): void {
+    const { state, observers } = this.machine;
+    if (group.waves.some(({ status }) => status === 'barrier')) {
+      for (const observer of observers) observer.barrier?.(group);
+      for (const wave of group.waves) if (wave.status === 'barrier') wave.status = 'ready';
+      if (state.focus === group) state.cursor = 0;
+      return;
+    }
+    for (const observer of observers) observer.groupEnd?.(group);
+    state.residents.splice(state.residents.indexOf(group), 1);
+    state.progressTime = state.time;
+    state.idleEvents = 0;
+    if (state.stuck.length > 0) state.stuck = [];
+    if (state.focus === group) state.focus = undefined;
+    if (state.probe?.group === group) this.prober.end();
+  }
+
+  private probeTurn(probe: Probe): Turn | undefined {
+    const { state } = this.machine;
+    const outcome = this.prober.next(probe);
+    if (typeof outcome !== 'string') return { wave: outcome, fuel: 1 };
+    this.prober.end();
+    state.stuck = outcome === 'stuck' ? [...state.stuck, probe] : [];
+    state.patience = outcome === 'working' ? Math.min(MOST_PATIENCE, 2 * state.patience) : state.patience;
+    if (outcome !== 'working') this.letOthersRun(probe.group);
+    return undefined;
+  }
+
+  /** A workgroup is waiting. Each other resident gets a look in turn, and after the last of them a new one starts. */
+  private letOthersRun(waiting: Workgroup): void {
+    const { machine } = this;
+    const { state } = machine;
+    const following = state.residents[state.residents.indexOf(waiting) + 1];
+    const newcomer = following ? undefined : this.admitNext();
+    if (newcomer) {
+      state.stuck = [];
+      this.focusOn(newcomer);
+    } else if (state.stuck.length >= state.residents.length) {
+      reportDeadlock(machine, state.stuck, this.groupCount - state.admitted);
+      state.isFinished = true;
+    } else {
+      this.focusOn(following ?? state.residents[0]);
+      if (state.residents.length > 1) this.prober.begin(state.focus!);
+    }
+  }
+}

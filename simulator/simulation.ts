@@ -1,0 +1,133 @@
+import {
+  type Dim3,
+  declaredElementType,
+  elementTypeOf,
+  FINDING_KINDS,
+  type FindingKind,
+  type GlobalVariable,
+  InputError,
+  type Launch,
+  nodeField,
+  type PointerType,
+  placeIn,
+  type RunBuffer,
+  reachOf,
+} from '../compiler/index.ts';
+import { BarrierDivergence } from './checks/barrier-divergence.ts';
+import { NotModelled } from './lower/pieces.ts';
+import type { Allocation } from './machine/allocations.ts';
+import { Device } from './machine/device.ts';
+import { Machine } from './machine/machine.ts';
+import { Program } from './machine/program.ts';
+import { DEFAULT_SCHEDULE, type Schedule } from './scheduling/schedule.ts';
+
+export interface SimulationOptions {
+  checks?: ReadonlySet<FindingKind>;
+  uniform?: 'trust' | 'ignore';
+  schedule?: Schedule;
+  onlyGroups?: Dim3[];
+  maxSteps?: number;
+  inspectable?: boolean;
+}
+
+const MAX_VARIABLE_BYTES = 2 ** 30;
+
+/** A launch on a device of its own. It can be started any number of times, and generates its code only once. */
+export class Simulation {
+  readonly device = new Device();
+  readonly program: Program;
+  private readonly variables: GlobalVariable[];
+  private readonly schedule: Schedule;
+  private machine?: Machine;
+
+  constructor(
+    readonly launch: Launch,
+    private readonly options: SimulationOptions = {},
+  ) {
+    const {
+      checks = new Set(FINDING_KINDS),
+      uniform = 'trust',
+      inspectable = false,
+      schedule = DEFAULT_SCHEDULE,
+    } = options;
+    const { module, kernel, symbols } = launch;
+    this.schedule = schedule;
+    this.program = new Program(this.device, launch, {
+      checks,
+      uniform,
+      inspectable,
+      preemptible: schedule.preemptible,
+    });
+    const reached = [...reachOf(module, kernel).variables].filter(
+      (variable) => variable.initializer && variable.pointerType.space !== 'lds',
+    );
+    this.variables = [...new Set([...reached, ...symbols.map(({ variable }) => variable)])];
+  }
+
+  /** Puts memory as it is before the launch, and returns a machine at the start of the timeline. */
+  start(schedule = this.schedule): Machine {
+    const { device, launch, program } = this;
+    this.machine?.release();
+    for (const buffer of launch.buffers) device.upload(buffer);
+    for (const variable of this.variables) this.initialise(variable);
+    const machine = new Machine(program, launch, { ...this.options, schedule });
+    if (program.checks.has('barrier-divergence')) machine.observers.push(new BarrierDivergence(machine));
+    this.machine = machine;
+    return machine;
+  }
+
+  /** The buffers and device variables as they are now. The bytes are the device's own, not copies. */
+  outputs(): { buffer: RunBuffer; allocation: Allocation }[] {
+    const { device, launch } = this;
+    const describe = (
+      allocation: Allocation,
+      kind: RunBuffer['kind'],
+      type: RunBuffer['type'],
+    ): { buffer: RunBuffer; allocation: Allocation } => {
+      const written = device.allocations.field(allocation.id, 'written') !== 0;
+      return {
+        allocation,
+        buffer: {
+          name: allocation.buffer?.name ?? allocation.name,
+          kind,
+          type,
+          bytes: device.bytesOf(allocation),
+          written,
+        },
+      };
+    };
+    const typeOf = (variable: GlobalVariable): RunBuffer['type'] =>
+      launch.symbols.find((symbol) => symbol.variable === variable)?.type ??
+      declaredElementType(nodeField(nodeField(variable.metadata.get('dbg'), 'var'), 'type')) ??
+      elementTypeOf(variable.valueType) ??
+      'u8';
+    const named = this.variables.filter(({ attributes }) => !attributes.has('private'));
+    return [
+      ...launch.buffers.map((buffer) => describe(device.allocationOfBuffer(buffer), 'argument', buffer.type)),
+      ...named.map((variable) =>
+        describe(device.allocationOfVariable(launch.module, variable), 'symbol', typeOf(variable)),
+      ),
+    ];
+  }
+
+  private initialise(variable: GlobalVariable): void {
+    const { module, symbols } = this.launch;
+    const addressOf = (name: string, type: PointerType): bigint => this.program.locate(name, type).address;
+    try {
+      if (!(module.layout.sizeOf(variable.valueType) <= MAX_VARIABLE_BYTES))
+        throw new InputError('a device variable can hold at most 1 GiB');
+      this.device.initialise(
+        module,
+        variable,
+        addressOf,
+        symbols.findLast((symbol) => symbol.variable === variable),
+      );
+    } catch (error) {
+      if (!(error instanceof InputError || error instanceof NotModelled)) throw error;
+      throw new InputError(
+        error instanceof NotModelled ? `${error.message} is not modelled` : error.message,
+        placeIn(module.source, variable.line),
+      );
+    }
+  }
+}
