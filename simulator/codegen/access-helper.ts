@@ -36,6 +36,7 @@ import {
 } from '../wasm/code.ts';
 import { i32, i32x4, i64, i64x2, isNonZero64, readWord, v128, writeWord } from '../wasm/instructions.ts';
 import { forEachLane, inRow, QuadRange, quadBits, quadSelector } from './lane-code.ts';
+import { filterRaces } from './race-filter.ts';
 import { spreadHelper } from './segment-values.ts';
 
 const n = i32.constant;
@@ -62,7 +63,7 @@ const linearStart = (entry: Code): Code =>
 const isRefused = (entry: Code, { size, kinds }: AccessShape): Code =>
   i32.or(i32.eqz(i32.and(entryField(entry, ENTRY.kind), n(kinds))), i32.lt_u(entryField(entry, ENTRY.size), n(size)));
 const nameOf = (shape: AccessShape): string =>
-  `${shape.operation} p${shape.pointerBits} k${shape.kinds} ${shape.size}/${shape.alignment} ${shape.fields.map((f) => `${f.offset}:${f.bytes}`)} ${shape.update?.name ?? ''}${shape.marksPages ? 'paged' : ''}`;
+  `${shape.operation} p${shape.pointerBits} k${shape.kinds} ${shape.size}/${shape.alignment} ${shape.fields.map((f) => `${f.offset}:${f.bytes}`)} ${shape.update?.name ?? ''}${shape.marksPages ? 'paged' : ''} ${shape.racesAs ?? ''}`;
 
 /**
  * The code of one wave's access to one allocation: bounds, observers, the shadow of undefined bytes, then the data.
@@ -104,6 +105,15 @@ class AccessEmitter {
       this.locate(),
       when(isNonZero64(valid.get), [
         when(isObserved, call(imports.observe, site, allocation, valid.get)),
+        filterRaces({
+          shape,
+          locals: this.locals,
+          quads: this.quads,
+          valid: valid.get,
+          dense: this.dense.get,
+          field: (offset) => this.field(offset),
+          reportSuspects: (lanes) => call(imports.suspect, site, allocation, lanes),
+        }),
         shape.operation === 'load' ? [] : markWritten,
         shape.operation === 'store' ? this.writeShadow() : this.readShadow(),
       ]),
@@ -361,6 +371,7 @@ export function uniformLoadHelper(runtime: Runtime, shape: AccessShape): Callabl
         i32.gt_u(offset.get, i32.sub(field(ENTRY.size), n(shape.size))),
         i32.and(low, n(shape.alignment - 1)),
         field(ENTRY.undefinedDelta),
+        shape.racesAs ? field(ENTRY.raceCells) : n(0),
         field(ENTRY.observed),
         readWord(CONTROL.observeAll),
       ];

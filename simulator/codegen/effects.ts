@@ -22,6 +22,7 @@ export interface HostOptions {
   removable?: boolean;
   uniform?: boolean;
   suspends?: boolean;
+  isBarrier?: boolean;
 }
 
 /** Calls a TypeScript function once for the wave. */
@@ -35,6 +36,7 @@ export function hostEffect(b: LaneBuilder, options: HostOptions, run: HostFuncti
     removable: pure || options.removable,
     guarded: guard !== undefined,
     suspends,
+    isBarrier: options.isBarrier,
     emit(context, all) {
       const args = guard ? all.slice(1) : all;
       id ??= context.runtime.hosts.push({ site, run, args, results, guard: guard && all[0] }) - 1;
@@ -128,6 +130,7 @@ export function readingEffect(
     [address, allocation, ...operands],
     [...types, ...Array<LaneType>(shape.size).fill('mask')],
     {
+      access: site,
       variation: shape.update || shape.kinds & MEMORY_KIND.private ? 'varying' : 'arguments',
       emit(context, args) {
         const [pointer, origin, ...rest] = args as [Node, Node, ...Node[]];
@@ -168,6 +171,7 @@ export function storeEffect(b: LaneBuilder, site: AccessSite, address: Node, all
   const count = stored.fields.length;
   b.effect([address, allocation, ...stored.fields, ...stored.undefined], [], {
     variation: 'varying',
+    access: site,
     emit(context, args) {
       const masks = args.slice(2 + count);
       site.storedUndefined = masks;

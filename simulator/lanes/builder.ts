@@ -71,7 +71,10 @@ export class LaneBuilder {
 
   /** A word at a fixed address that does not change while the wave runs. */
   word(address: number, type: LaneType = 'i32'): Node {
-    return this.state(`word ${address}`, type, false, () => i32.constant(address));
+    return Object.assign(
+      this.state(`word ${address}`, type, false, () => i32.constant(address)),
+      { fixedAddress: address },
+    );
   }
 
   state(name: string, type: LaneType, varying: boolean, address: (frame: Code) => Code): Node {

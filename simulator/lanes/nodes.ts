@@ -1,5 +1,6 @@
 import type { Block, Instruction, IrFunction, Value } from '../../compiler/index.ts';
 import type { EffectContext } from '../codegen/effect-context.ts';
+import type { AccessSite } from '../machine/access.ts';
 import type { Code } from '../wasm/code.ts';
 import type { Operator } from './operators.ts';
 
@@ -40,6 +41,10 @@ export interface Effect {
   guarded?: boolean;
   /** Whether control returns to the scheduler afterwards. */
   suspends?: boolean;
+  /** Whether it is a workgroup barrier, whose first argument has the `MEMORY_KIND` bits that it orders. */
+  isBarrier?: boolean;
+  /** For a memory access, whose first arguments are the address and the allocation. */
+  access?: AccessSite;
   emit(context: EffectContext, args: Node[]): Code;
 }
 
@@ -56,6 +61,8 @@ export class Node {
   bits = 0n;
   /** The address of a `state` node's word or row, given the frame's. */
   address?: (frame: Code) => Code;
+  /** The same, if it is a word at a fixed place. */
+  fixedAddress?: number;
   /** For the mask of an `undef` or `poison` constant, where it is used. */
   site?: Site;
 

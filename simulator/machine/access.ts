@@ -29,6 +29,8 @@ export interface AccessShape {
   fields: Field[];
   update?: AtomicUpdate;
   marksPages: boolean;
+  /** How the race filter treats it, if at all. */
+  racesAs?: 'read' | 'write' | 'atomic';
 }
 
 export interface Atomicity {

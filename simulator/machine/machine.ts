@@ -6,6 +6,7 @@ import type { Schedule } from '../scheduling/schedule.ts';
 import { initialState, Scheduler } from '../scheduling/scheduler.ts';
 import type { Allocation, Allocations } from './allocations.ts';
 import { popFrame } from './call-stack.ts';
+import { type Footprint, footprintsOf } from './footprints.ts';
 import type { LaneMask } from './lane-masks.ts';
 import { writeLaunchAreas } from './launch-areas.ts';
 import type { LinearMemory } from './linear-memory.ts';
@@ -13,6 +14,7 @@ import { CONTROL, EXIT, EXIT_BITS, FRAME } from './memory-map.ts';
 import type { Observer } from './observer.ts';
 import { Pointers } from './pointers.ts';
 import type { Program } from './program.ts';
+import { RaceFilter } from './race-filter.ts';
 import type { Frame, MachineState, Turn, Wave } from './state.ts';
 import { WorkgroupStorage } from './workgroup-storage.ts';
 
@@ -44,6 +46,8 @@ export class Machine {
   readonly findings = new Findings(this);
   readonly origins = new Origins(this);
   readonly observers: Observer[] = [];
+  readonly footprints: Footprint[];
+  raceFilter?: RaceFilter;
   state: MachineState;
   /** The wave and the frame that are running, or ran last. */
   wave!: Wave;
@@ -60,7 +64,10 @@ export class Machine {
     const ldsDelta = program.tracksUndefined ? this.storage.ldsBytes : 0;
     this.ldsAllocations = launch.lds.variables.map((variable) => program.allocationInLds(variable, ldsDelta));
     writeLaunchAreas(program, launch, ldsDelta);
-    for (const { id } of this.allocations.all) this.allocations.setField(id, 'observed', 0);
+    this.footprints = footprintsOf(program, this.ldsAllocations);
+    for (const { id } of this.allocations.all) {
+      for (const field of ['observed', 'raceCells'] as const) this.allocations.setField(id, field, 0);
+    }
     this.state = initialState(options.schedule);
     this.scheduler = new Scheduler(this);
     this.refreshObservation();
@@ -77,6 +84,13 @@ export class Machine {
       scheduler.endTurn(turn);
       if (state.time >= at && at !== exactlyAt) return;
     }
+  }
+
+  /** Starts looking for possible races. It must come before the first step. */
+  filterRaces(): RaceFilter {
+    this.raceFilter = new RaceFilter(this, this.footprints);
+    this.observers.push(this.raceFilter);
+    return this.raceFilter;
   }
 
   /** The time of a step that is calling out. */
@@ -139,6 +153,7 @@ export class Machine {
   /** Gives the device's memory back. The machine cannot run afterwards. */
   release(): void {
     this.storage.release();
+    this.raceFilter?.release();
   }
 
   private enter(wave: Wave): void {
@@ -150,6 +165,7 @@ export class Machine {
     }
     words[CONTROL.firstThread / 4] = wave.index * this.program.waveSize;
     words[CONTROL.origins / 4 + 1] = storage.ldsOf(wave.group);
+    this.raceFilter?.enter(wave);
     this.wave = wave;
   }
 

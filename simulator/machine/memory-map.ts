@@ -40,6 +40,11 @@ export const CONTROL = {
   itemRows: reserve(12),
   /** What an allocation's `linear` is relative to, indexed by its `origin`: 0, the LDS, or the wave's stack. */
   origins: reserve(12),
+  /** For the race filter, indexed likewise: the present epoch, and the workgroup's first, both as stamps. */
+  epochs: reserve(8),
+  firstEpochs: reserve(8),
+  /** Set by an access that leaves a stamp in global memory. */
+  stampedGlobal: reserve(4),
 
   // The launch.
   block: reserve(12),
@@ -93,7 +98,16 @@ export const ENTRY = {
   undefinedDelta: 28,
   observed: 32,
   written: 36,
+  /** The race filter's write stamps, relative to the origin; 0 if it has none here. */
+  raceCells: 40,
+  /** The logarithm of the bytes that share a stamp. */
+  raceShift: 44,
+  /** The distances from a write stamp to the read and atomic stamps; 0 where the kernel has no such access. */
+  raceReads: 48,
+  raceAtomics: 52,
 } as const;
+/** A stamp holds the work-item's index in its workgroup, then a flag, then the epoch. */
+export const STAMP = { several: 1024, epochShift: 11 } as const;
 export const ENTRY_SHIFT = 6;
 export const ALLOCATION_TABLE = reserve(MAX_ALLOCATIONS << ENTRY_SHIFT);
 

@@ -20,7 +20,10 @@ import { NotModelled } from '../lower/pieces.ts';
 import { APERTURE_SIZE } from './addresses.ts';
 import { type Allocation, UNKNOWN_ALLOCATION } from './allocations.ts';
 import { type Device, innermostElementBytes } from './device.ts';
+import { type SharedAccess, surveyAccesses } from './footprints.ts';
 import { APERTURE } from './memory-map.ts';
+
+const RACE_KINDS: FindingKind[] = ['data-race', 'wave-race', 'benign-race'];
 
 /** All that generated code depends on, besides the kernel and the target. */
 export interface ProgramOptions {
@@ -40,6 +43,8 @@ export class Program {
   readonly waveSize: number;
   readonly checks: ReadonlySet<FindingKind>;
   readonly tracksUndefined: boolean;
+  readonly filtersRaces: boolean;
+  readonly sharedAccesses: SharedAccess[];
   readonly hiddenArgumentsOffset: number;
   /** Frames name their function by its position here. */
   readonly functions: FunctionCode[] = [];
@@ -59,6 +64,8 @@ export class Program {
     this.hiddenArgumentsOffset = alignUp(launch.arguments.bytes.length, 8);
     this.givenVariables = new Set(launch.symbols.map(({ variable }) => variable));
     for (const variable of launch.lds.variables) this.allocationInLds(variable);
+    this.filtersRaces = !options.inspectable && RACE_KINDS.some((kind) => this.checks.has(kind));
+    this.sharedAccesses = surveyAccesses(this);
   }
 
   idOfFunction(source: IrFunction): number {

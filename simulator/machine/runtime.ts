@@ -46,6 +46,7 @@ export class Runtime {
     observe: this.onAccess('observe', (access) => {
       for (const observer of this.machine.observers) observer.access?.(access);
     }),
+    suspect: this.onAccess('suspect', (access) => this.machine.raceFilter!.suspect(access)),
     readUndefined: this.onAccess('readUndefined', readUndefined),
     writeUndefined: this.onAccess('writeUndefined', writeUndefined),
   };

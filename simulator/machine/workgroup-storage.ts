@@ -22,6 +22,7 @@ export class WorkgroupStorage {
   readonly ldsBytes: number;
   /** One row for each axis and wave. */
   private readonly itemRows: number;
+  private slotBytes: number;
   private readonly slots: Slot[] = [];
   private readonly blocks: Block[] = [];
 
@@ -31,11 +32,18 @@ export class WorkgroupStorage {
     private readonly waveSize: number,
   ) {
     this.ldsBytes = alignUp(lds.bytes, 64);
+    this.slotBytes = 2 * this.ldsBytes + EXCHANGE_BYTES;
     this.itemRows = this.take(3 * 4 * MAX_WORK_ITEMS).start;
     for (let thread = 0; thread < volumeOf(block); thread++) {
       for (const [axis, id] of pointAt(block, thread).entries())
         memory.words[this.itemRows / 4 + axis * MAX_WORK_ITEMS + thread] = id;
     }
+  }
+
+  /** Adds zeroed bytes to every workgroup's storage, before any has started. Returns their distance from its LDS. */
+  reserveBesideLds(bytes: number): number {
+    this.slotBytes += bytes;
+    return this.slotBytes - bytes;
   }
 
   itemRow(wave: Wave, axis: number): number {
@@ -61,7 +69,7 @@ export class WorkgroupStorage {
 
   /** Gives a starting workgroup LDS that was never written. */
   prepare(group: Workgroup): void {
-    this.slots[group.slot] ??= { lds: this.take(2 * this.ldsBytes + EXCHANGE_BYTES).start, stacks: [] };
+    this.slots[group.slot] ??= { lds: this.take(this.slotBytes).start, stacks: [] };
     if (this.ldsBytes === 0) return;
     const lds = this.ldsOf(group);
     this.memory.bytes

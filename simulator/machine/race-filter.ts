@@ -1,0 +1,198 @@
+import type { Access } from './access.ts';
+import type { Allocation } from './allocations.ts';
+import type { Footprint } from './footprints.ts';
+import type { Machine } from './machine.ts';
+import { CONTROL, MEMORY_KIND, STAMP } from './memory-map.ts';
+import type { Observer } from './observer.ts';
+import type { Wave, Workgroup } from './state.ts';
+
+/** The places where the filter could not rule out a race. LDS counts as one place for all workgroups. */
+export class Suspects {
+  private readonly bytes = new Map<number, Uint8Array>();
+
+  get isEmpty(): boolean {
+    return this.bytes.size === 0;
+  }
+
+  add(allocation: Allocation, offset: number, size: number): void {
+    const key = keyOf(allocation);
+    if (!this.bytes.has(key)) this.bytes.set(key, new Uint8Array(allocation.size));
+    const bytes = this.bytes.get(key)!;
+    for (let at = offset; at < offset + size; at++) bytes[at] = 1;
+  }
+
+  includes(allocation: Allocation): boolean {
+    return this.bytes.has(keyOf(allocation));
+  }
+
+  has(allocation: Allocation, offset: number, size: number): boolean {
+    const bytes = this.bytes.get(keyOf(allocation));
+    for (let at = offset; bytes && at < offset + size; at++) if (bytes[at]) return true;
+    return false;
+  }
+}
+
+/** Dynamic LDS arrays are different allocations at one address. */
+const keyOf = ({ kind, id, address }: Allocation): number => (kind === 'lds' ? -address : id);
+
+const MOST_SHIFT = 4;
+const LAST_EPOCH = 2 ** (32 - STAMP.epochShift) - 1;
+/** Older than any workgroup, and so ordered with nothing. */
+const FOREIGN_EPOCH = 1;
+
+interface Epochs {
+  firstGlobal: number;
+  global: number;
+  lds: number;
+  /** Whether the workgroup has left a stamp in global memory in its present epoch. */
+  hasStamped: boolean;
+}
+
+/**
+ * Rules out races at almost no cost, so that the exact detector needs to run only on what is left. It knows barriers
+ * and nothing else, and errs only on the side of suspicion.
+ *
+ * Each granule of writable memory has a stamp for its last write, one for its reads and one for its atomics. A stamp
+ * is a work-item and an epoch, which is one workgroup's stretch between two barriers. It is ordered before an access
+ * if it is the same work-item's, or from an earlier epoch of the same workgroup. A read or atomic that finds an
+ * unordered stamp of its own kind keeps that and marks it as standing for several, which matches no work-item.
+ */
+export class RaceFilter implements Observer {
+  readonly suspects = new Suspects();
+  private readonly globalCells: { start: number; size: number }[] = [];
+  /** By storage slot. An LDS epoch carries on to the slot's next workgroup, so its cells need no clearing. */
+  private readonly epochs: Epochs[] = [];
+  private readonly ldsCells: { offset: number; size: number };
+  private nextEpoch = FOREIGN_EPOCH + 1;
+  private entered?: Epochs;
+
+  constructor(
+    private readonly machine: Machine,
+    footprints: Footprint[],
+  ) {
+    const { storage, memory } = machine;
+    const places = new Map<number, Footprint[]>();
+    for (const footprint of footprints)
+      places.set(keyOf(footprint.allocation), [...(places.get(keyOf(footprint.allocation)) ?? []), footprint]);
+    const offset = storage.reserveBesideLds(0);
+    for (const sharers of places.values()) {
+      if (!sharers.some(({ isWritten }) => isWritten)) continue;
+      this.giveCells(sharers, (size) => {
+        if (sharers[0]!.allocation.kind === 'lds') return storage.reserveBesideLds(size);
+        return this.globalCells[this.globalCells.push({ start: memory.allocate(size), size }) - 1]!.start;
+      });
+    }
+    this.ldsCells = { offset, size: storage.reserveBesideLds(0) - offset };
+  }
+
+  release(): void {
+    for (const { start, size } of this.globalCells.splice(0)) this.machine.memory.free(start, size);
+  }
+
+  /** Generated code found these lanes' granules in conflict. */
+  suspect(access: Access): void {
+    const granule = 1 << this.machine.allocations.field(access.allocation.id, 'raceShift');
+    for (const lane of access.lanes) {
+      const [start, end] = [
+        access.offset(lane) & -granule,
+        (access.offset(lane) + access.at.shape.size + granule - 1) & -granule,
+      ];
+      this.suspects.add(access.allocation, start, end - start);
+    }
+  }
+
+  /** Tells generated code the epochs of the wave that is about to run. */
+  enter({ group }: Wave): void {
+    const { words } = this.machine.memory;
+    const epochs = this.epochs[group.slot]!;
+    this.collectStampedFlag();
+    this.entered = epochs;
+    words[CONTROL.firstEpochs / 4] = epochs.firstGlobal << STAMP.epochShift;
+    words[CONTROL.epochs / 4] = epochs.global << STAMP.epochShift;
+    words[CONTROL.epochs / 4 + 1] = epochs.lds << STAMP.epochShift;
+  }
+
+  launchStart(): void {
+    if (this.machine.state.launchIndex > 0)
+      for (const { start, size } of this.globalCells) this.machine.memory.view(start, size).fill(0);
+  }
+
+  groupStart(group: Workgroup): void {
+    this.collectStampedFlag();
+    const epoch = this.takeEpoch();
+    this.epochs[group.slot] = {
+      firstGlobal: epoch,
+      global: epoch,
+      lds: this.epochs[group.slot]?.lds ?? 0,
+      hasStamped: false,
+    };
+    this.advanceLds(group);
+  }
+
+  barrier(group: Workgroup): void {
+    const epochs = this.epochs[group.slot]!;
+    let spaces = MEMORY_KIND.global | MEMORY_KIND.lds;
+    for (const wave of group.waves) if (wave.status === 'barrier') spaces &= wave.arrival!.spaces;
+    if (spaces & MEMORY_KIND.lds) this.advanceLds(group);
+    this.collectStampedFlag();
+    if (!(spaces & MEMORY_KIND.global) || !epochs.hasStamped) return;
+    const epoch = this.takeEpoch();
+    // A workgroup's epochs must be consecutive. If another's came between, its own past counts as foreign from now on.
+    if (epoch !== epochs.global + 1) epochs.firstGlobal = epoch;
+    Object.assign(epochs, { global: epoch, hasStamped: false });
+  }
+
+  private giveCells(sharers: Footprint[], reserve: (bytes: number) => number): void {
+    const shapes = sharers
+      .flatMap(({ accesses }) => accesses.map(({ shape }) => shape))
+      .filter(({ racesAs }) => racesAs);
+    // Copies claim no alignment, but nearly always have that of their size; a wrong guess only makes suspects.
+    const shift = shapes.reduce(
+      (least, { size, alignment }) => Math.min(least, Math.log2(Math.min(size & -size, Math.max(alignment, 4)))),
+      MOST_SHIFT,
+    );
+    const size = Math.max(...sharers.map(({ allocation }) => allocation.size));
+    const bytes = 4 * Math.ceil(size / 2 ** shift) + 16;
+    const [hasReads, hasAtomics] = ['read', 'atomic'].map((kind) =>
+      Number(shapes.some(({ racesAs }) => racesAs === kind)),
+    ) as [number, number];
+    const fields = {
+      raceShift: shift,
+      raceReads: hasReads * bytes,
+      raceAtomics: hasAtomics * (1 + hasReads) * bytes,
+      raceCells: reserve((1 + hasReads + hasAtomics) * bytes),
+    };
+    for (const { allocation } of sharers) {
+      for (const [name, value] of Object.entries(fields))
+        this.machine.allocations.setField(allocation.id, name as keyof typeof fields, value);
+    }
+  }
+
+  private collectStampedFlag(): void {
+    const { words } = this.machine.memory;
+    if (this.entered && words[CONTROL.stampedGlobal / 4]) this.entered.hasStamped = true;
+    words[CONTROL.stampedGlobal / 4] = 0;
+  }
+
+  private advanceLds(group: Workgroup): void {
+    const epochs = this.epochs[group.slot]!;
+    if (++epochs.lds <= LAST_EPOCH) return;
+    this.machine.memory.view(this.machine.storage.ldsOf(group) + this.ldsCells.offset, this.ldsCells.size).fill(0);
+    epochs.lds = 1;
+  }
+
+  /** When the epochs run out, all stamps so far become foreign and the count starts again. */
+  private takeEpoch(): number {
+    if (this.nextEpoch > LAST_EPOCH) {
+      const { words } = this.machine.memory;
+      for (const { start, size } of this.globalCells) {
+        for (let cell = start / 4; cell < (start + size) / 4; cell++)
+          if (words[cell]) words[cell] = FOREIGN_EPOCH << STAMP.epochShift;
+      }
+      this.nextEpoch = FOREIGN_EPOCH + 1;
+      for (const epochs of this.epochs)
+        Object.assign(epochs, { firstGlobal: this.nextEpoch, global: this.nextEpoch++ });
+    }
+    return this.nextEpoch++;
+  }
+}
