@@ -1,0 +1,72 @@
+// Qualifiers, predefined macros, and the few type utilities that the other headers share.
+#pragma once
+#pragma clang system_header
+
+#ifndef GPUDBG_WAVE_SIZE
+#define GPUDBG_WAVE_SIZE 64
+#endif
+
+#ifdef GPUDBG_CUDA
+#define __CUDACC__ 1
+#define __CUDACC_VER_MAJOR__ 12
+#define __CUDACC_VER_MINOR__ 0
+#if defined(__HIP_DEVICE_COMPILE__) && !defined(__CUDA_ARCH__)
+#define __CUDA_ARCH__ 800
+#endif
+#else
+#ifndef __HIP_PLATFORM_AMD__
+#define __HIP_PLATFORM_AMD__ 1
+#endif
+#endif
+#ifndef __AMDGCN_WAVEFRONT_SIZE
+#define __AMDGCN_WAVEFRONT_SIZE GPUDBG_WAVE_SIZE
+#endif
+#ifndef __AMDGCN_WAVEFRONT_SIZE__
+#define __AMDGCN_WAVEFRONT_SIZE__ GPUDBG_WAVE_SIZE
+#endif
+
+#define __host__ __attribute__((host))
+#define __device__ __attribute__((device))
+#define __global__ __attribute__((global))
+#define __constant__ __attribute__((constant))
+#define __managed__ __attribute__((managed))
+#ifndef __shared__
+#define __shared__ __attribute__((shared))
+#endif
+#define __grid_constant__
+#define __forceinline__ inline __attribute__((always_inline))
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#define __builtin_align__(bytes) __align__(bytes)
+#define __launch_bounds__(limit, ...) __attribute__((amdgpu_flat_work_group_size(1, limit)))
+#define HIP_DYNAMIC_SHARED(type, name) extern __shared__ type name[];
+
+// Without debug info of their own, these functions take the line of the user's call once inlined.
+#define __GPUDBG_INLINE inline __attribute__((always_inline, nodebug))
+#define __GPUDBG_DEVICE_MEMBER __device__ __GPUDBG_INLINE
+#define __GPUDBG_BOTH_MEMBER __host__ __device__ __GPUDBG_INLINE
+#define __GPUDBG_DEVICE static __GPUDBG_DEVICE_MEMBER
+#define __GPUDBG_BOTH static __GPUDBG_BOTH_MEMBER
+
+#include <float.h>
+#include <limits.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef unsigned char uchar;
+typedef unsigned short ushort;
+typedef unsigned int uint;
+typedef unsigned long ulong;
+
+namespace __gpudbg {
+template <bool Condition, class T = void> struct enable {};
+template <class T> struct enable<true, T> { typedef T type; };
+template <bool Condition, class T = void> using when = typename enable<Condition, T>::type;
+
+/// T, in a position that takes no part in deduction.
+template <class T> using same = when<true, T>;
+
+template <class T> constexpr bool is_number() { return __is_arithmetic(T) || __is_enum(T); }
+
+/// A plain double where the C++ library would promote these arguments to one.
+template <class A, class B = A> using promoted = when<is_number<A>() && is_number<B>(), double>;
+} // namespace __gpudbg
