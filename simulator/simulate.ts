@@ -1,27 +1,13 @@
 import { InputError, type Launch, type LaunchBuffer, type Run } from '../compiler/index.ts';
+import { type CheckedRunOptions, runChecked } from './checked-run.ts';
 import { WrongResult } from './checks/wrong-result.ts';
-import type { Machine } from './machine/machine.ts';
+import type { Schedule } from './scheduling/schedule.ts';
 import { Simulation, type SimulationOptions } from './simulation.ts';
 
-export interface RunOptions extends SimulationOptions {
+export interface RunOptions extends SimulationOptions, Pick<CheckedRunOptions, 'onProgress'> {
   /** The right answers, named as the buffers are. */
   expected?: LaunchBuffer[];
   tolerance?: number;
-  /** Called every few milliseconds with the workgroups that have ended and their total. */
-  onProgress?(done: number, total: number): void;
-}
-
-const STEPS_BETWEEN_PROGRESS = 200_000;
-
-function runToEnd(machine: Machine, { onProgress }: RunOptions): void {
-  const { state, scheduler, launch } = machine;
-  while (!state.isFinished) {
-    machine.advance({ at: state.time + STEPS_BETWEEN_PROGRESS });
-    onProgress?.(
-      state.launchIndex * scheduler.groupCount + state.admitted - state.residents.length,
-      launch.repeat * scheduler.groupCount,
-    );
-  }
 }
 
 function findWrongResults(simulation: Simulation, { expected = [], tolerance }: RunOptions): WrongResult[] {
@@ -36,28 +22,36 @@ function findWrongResults(simulation: Simulation, { expected = [], tolerance }: 
   });
 }
 
-/** Runs a launch to its end. Details that are too costly to keep on every run come from running it a second time. */
-export function simulate(launch: Launch, options: RunOptions = {}): Run {
+/** One run of a simulation. Its buffers are the device's own bytes, which the next run overwrites. */
+export function runSimulation(simulation: Simulation, options: RunOptions, schedule?: Schedule): Run {
   const started = performance.now();
-  const simulation = new Simulation(launch, options);
-  let machine = simulation.start();
-  runToEnd(machine, options);
-  const wrongResults = findWrongResults(simulation, options);
-  if (wrongResults.length > 0) {
-    machine = simulation.start();
-    machine.observers.push(...wrongResults);
-    for (const { allocation } of wrongResults) machine.observeAllocation(allocation);
-    runToEnd(machine, options);
-  }
+  let wrongResults: WrongResult[] = [];
+  const { machine, findings, timing } = runChecked(() => simulation.start(schedule), {
+    onProgress: options.onProgress,
+    investigate() {
+      wrongResults = findWrongResults(simulation, options);
+      if (wrongResults.length === 0) return undefined;
+      return (second) => {
+        second.observers.push(...wrongResults);
+        for (const { allocation } of wrongResults) second.observeAllocation(allocation);
+      };
+    },
+  });
   const { stdout, threadInstructions, time } = machine.state;
+  const errorCount = findings.filter(({ severity }) => severity === 'error').length;
   return {
     backend: 'sim',
     buffers: simulation.outputs().map(({ buffer }) => buffer),
     stdout,
-    findings: [...machine.findings.all, ...wrongResults.map((wrong) => wrong.toFinding())].sort(
-      (a, b) => Number(b.severity === 'error') - Number(a.severity === 'error'),
-    ),
-    timing: null,
+    findings: findings.toSpliced(errorCount, 0, ...wrongResults.map((wrong) => wrong.toFinding())),
+    timing,
     stats: { threadInstructions, waveInstructions: time, simulateMs: performance.now() - started },
   };
+}
+
+/** Runs a launch to its end, with its checks. */
+export function simulate(launch: Launch, options: RunOptions = {}): Run {
+  const started = performance.now();
+  const run = runSimulation(new Simulation(launch, options), options);
+  return { ...run, stats: { ...run.stats!, simulateMs: performance.now() - started } };
 }

@@ -89,6 +89,17 @@ export class Device {
     return this.memory.view(linear, size);
   }
 
+  /** Returns a function that puts an allocation back as it is now. */
+  save(allocation: Allocation): () => void {
+    const bytes = this.bytesOf(allocation).slice();
+    const shadow = allocation.undefinedDelta ? this.allocations.undefinedShadow(allocation).slice() : undefined;
+    return () => {
+      this.bytesOf(allocation).set(bytes);
+      if (shadow) this.allocations.undefinedShadow(allocation).set(shadow);
+      else this.resetShadow(allocation, false);
+    };
+  }
+
   upload(buffer: LaunchBuffer): void {
     const allocation = this.allocationOfBuffer(buffer);
     this.bytesOf(allocation).set(buffer.bytes);

@@ -87,9 +87,12 @@ function readEntity(readers: Readers, module: Module): void {
   } else if (lexer.accept('target')) {
     const property = lexer.take('word', "'triple' or 'datalayout'");
     lexer.expect('=');
+    const start = lexer.position;
     const value = lexer.takeString();
     if (property === 'triple') module.triple = value;
-    if (property === 'datalayout' && /(^|-)E(-|$)/.test(value)) lexer.fail('big-endian data is not modelled');
+    if (property === 'datalayout' && /(^|-)E(-|$)/.test(value)) lexer.fail('big-endian data is not modelled', start);
+    const oddPointer = property === 'datalayout' && /\bp(?![789]:)\d*:(?!(32|64):)\d+/.exec(value);
+    if (oddPointer) lexer.fail(`the data layout has '${oddPointer[0]}', but pointers must have 32 or 64 bits`, start);
   } else if (lexer.at('global')) readGlobal(readers, module);
   else if (lexer.at('local')) readers.types.readDefinition();
   else if (lexer.at('meta')) readers.metadata.readDefinition();

@@ -1,0 +1,77 @@
+import type { Finding, Launch, Timing } from '../compiler/index.ts';
+import { BarrierDivergence } from './checks/barrier-divergence.ts';
+import { Machine, type MachineOptions } from './machine/machine.ts';
+import type { Program } from './machine/program.ts';
+import type { Suspects } from './machine/race-filter.ts';
+
+export interface CheckedRunOptions {
+  /** Called every few milliseconds with the workgroups that have ended and their total. */
+  onProgress?(done: number, total: number): void;
+  /** Called after the first pass. Returning a function asks for a second one, which it prepares. */
+  investigate?(): ((machine: Machine) => void) | undefined;
+}
+
+export interface CheckedRun {
+  /** At the end of its timeline. */
+  machine: Machine;
+  findings: Finding[];
+  timing: Timing | null;
+}
+
+const STEPS_BETWEEN_PROGRESS = 200_000;
+
+function runToEnd(machine: Machine, { onProgress }: CheckedRunOptions): void {
+  const { state, scheduler, launch } = machine;
+  while (!state.isFinished) {
+    machine.advance({ at: state.time + STEPS_BETWEEN_PROGRESS });
+    const done = state.launchIndex * scheduler.groupCount + state.admitted - state.residents.length;
+    onProgress?.(done, launch.repeat * scheduler.groupCount);
+  }
+}
+
+function detectRaces(machine: Machine, suspects: Suspects): void {
+  for (const { allocation, accesses } of machine.footprints) {
+    const synchronises = accesses.some(({ atomicity, isVolatile }) => atomicity || isVolatile);
+    if (synchronises || suspects.includes(allocation)) machine.observeAllocation(allocation);
+  }
+}
+
+/**
+ * Runs a launch with all its checks. Details that are too costly to keep on every run, such as the two sides of a
+ * race, come from a second pass, so `start` must put memory back as it was each time.
+ */
+export function runChecked(start: () => Machine, options: CheckedRunOptions = {}): CheckedRun {
+  let machine = start();
+  const suspects = machine.program.filtersRaces ? machine.filterRaces().suspects : undefined;
+  runToEnd(machine, options);
+  const investigate = options.investigate?.();
+  if (investigate || suspects?.isEmpty === false) {
+    machine = start();
+    if (suspects?.isEmpty === false) detectRaces(machine, suspects);
+    investigate?.(machine);
+    runToEnd(machine, options);
+  }
+  return { machine, findings: machine.findings.all, timing: null };
+}
+
+/** Runs one launch on the present contents of a program's device, whose buffers and variables the caller has filled. */
+export function runOnDevice(program: Program, launch: Launch, options: MachineOptions & CheckedRunOptions): CheckedRun {
+  const { device } = program;
+  let machine: Machine | undefined;
+  let restore: (() => void)[] = [];
+  const start = (): Machine => {
+    machine?.release();
+    for (const step of restore) step();
+    const isFirst = !machine;
+    machine = new Machine(program, launch, options);
+    if (program.checks.has('barrier-divergence')) machine.observers.push(new BarrierDivergence(machine));
+    const written = machine.footprints.filter(({ allocation, isWritten }) => isWritten && allocation.kind === 'global');
+    if (isFirst) restore = written.map(({ allocation }) => device.save(allocation));
+    return machine;
+  };
+  try {
+    return runChecked(start, options);
+  } finally {
+    machine?.release();
+  }
+}
