@@ -8,13 +8,11 @@ import {
   InputError,
   type Launch,
   nodeField,
-  type PointerType,
   placeIn,
   type RunBuffer,
   reachOf,
 } from '../compiler/index.ts';
 import { BarrierDivergence } from './checks/barrier-divergence.ts';
-import { NotModelled } from './lower/pieces.ts';
 import type { Allocation } from './machine/allocations.ts';
 import { Device } from './machine/device.ts';
 import { Machine } from './machine/machine.ts';
@@ -52,6 +50,8 @@ export class Simulation {
     } = options;
     const { module, kernel, symbols } = launch;
     this.schedule = schedule;
+    for (const { address = 0, bytes } of launch.buffers)
+      this.device.allocations.skipAddressesUpTo(address + bytes.length);
     this.program = new Program(this.device, launch, {
       checks,
       uniform,
@@ -112,22 +112,16 @@ export class Simulation {
 
   private initialise(variable: GlobalVariable): void {
     const { module, symbols } = this.launch;
-    const addressOf = (name: string, type: PointerType): bigint => this.program.locate(name, type).address;
     try {
       if (!(module.layout.sizeOf(variable.valueType) <= MAX_VARIABLE_BYTES))
         throw new InputError('a device variable can hold at most 1 GiB');
       this.device.initialise(
         module,
         variable,
-        addressOf,
         symbols.findLast((symbol) => symbol.variable === variable),
       );
     } catch (error) {
-      if (!(error instanceof InputError || error instanceof NotModelled)) throw error;
-      throw new InputError(
-        error instanceof NotModelled ? `${error.message} is not modelled` : error.message,
-        placeIn(module.source, variable.line),
-      );
+      throw error instanceof InputError ? new InputError(error.message, placeIn(module.source, variable.line)) : error;
     }
   }
 }

@@ -17,6 +17,10 @@ export interface LaunchBuffer {
   uninitialized: boolean;
   /** Whether gpudbg made the buffer up because the user gave none. */
   assumed?: boolean;
+  /** Where a captured launch had it, since other buffers may point into it. Only the simulator can honour this. */
+  address?: number;
+  /** For a partly written buffer: non-zero for each byte that was never written. */
+  undefinedBytes?: Uint8Array;
 }
 
 /** What never-written memory holds: not zero, so that relying on zero shows. */

@@ -6,7 +6,7 @@ import {
   requiredBlockOf,
   selectKernel,
 } from '../analysis/kernels.ts';
-import { layOutLds } from '../analysis/lds-layout.ts';
+import { type LdsLayout, layOutLds } from '../analysis/lds-layout.ts';
 import { InputError } from '../errors.ts';
 import type { IrFunction, Module } from '../ir/model.ts';
 import { functionName, variableName } from '../ir/names.ts';
@@ -106,9 +106,15 @@ function encodeSymbol(module: Module, assignment: Assignment, encoder: ValueEnco
   return setting;
 }
 
-/** Checks the launch flags against the kernel, fills in what is missing, and makes the buffers and argument bytes. */
-export function buildLaunch(module: Module, request: LaunchRequest): Launch {
-  const kernel = selectKernel(module, request.kernel);
+function checkLds({ bytes, staticBytes }: LdsLayout): void {
+  if (bytes <= MAX_LDS_BYTES) return;
+  throw new InputError(
+    `the launch needs ${bytes} bytes of LDS (${staticBytes} static), but a workgroup has ${MAX_LDS_BYTES}`,
+  );
+}
+
+/** A launch of the requested shape whose argument bytes are still zeros. */
+export function emptyLaunch(module: Module, kernel: IrFunction, request: LaunchRequest): Launch {
   const { target, waveSize, notices } = chooseTarget(request, kernel);
   const blockLimit = declaredBlockLimitOf(kernel) ?? MAX_WORK_ITEMS;
   const grid = toDim3(request.grid ?? [], 1);
@@ -125,27 +131,31 @@ export function buildLaunch(module: Module, request: LaunchRequest): Launch {
     throw new InputError(`the kernel's arguments take more than ${MAX_ARGUMENT_BYTES} bytes`);
   const dynamicLdsBytes = request.dynamicLds ?? 0;
   const lds = layOutLds(module, kernel, dynamicLdsBytes);
-  const encoder = new ValueEncoder(module.layout, lds);
+  checkLds(lds);
   const usedAxes = [0, 1, 2].findLastIndex((axis) => grid[axis]! * block[axis]! > 1) + 1;
-  const launch: Launch = {
+  return {
     ...{ module, kernel, target, waveSize, grid, block, dynamicLdsBytes, lds, parameters, notices },
     dimensions: Math.max(1, usedAxes, request.grid?.length ?? 0, request.block?.length ?? 0),
     globalOffset: toDim3(request.globalOffset ?? [], 0),
     arguments: { bytes: new Uint8Array(argumentBytes), pointers: [] },
-    buffers: encoder.buffers,
+    buffers: [],
     symbols: [],
     repeat: request.repeat ?? 1,
     assumptions: [],
   };
+}
+
+/** Checks the launch flags against the kernel, fills in what is missing, and makes the buffers and argument bytes. */
+export function buildLaunch(module: Module, request: LaunchRequest): Launch {
+  const launch = emptyLaunch(module, selectKernel(module, request.kernel), request);
+  const { parameters, lds } = launch;
+  const encoder = new ValueEncoder(module.layout, lds);
+  launch.buffers = encoder.buffers;
   const names = encodeArguments(launch, request.args ?? [], encoder);
   for (const assignment of new Map(request.symbols?.map((symbol) => [symbol.name, symbol])).values()) {
     launch.symbols.push(inFlag('--symbol', assignment, () => encodeSymbol(module, assignment, encoder)));
   }
   encoder.link((name) => names.get(findParameter(parameters, name)!) ?? name);
-  if (lds.bytes > MAX_LDS_BYTES) {
-    throw new InputError(
-      `the launch needs ${lds.bytes} bytes of LDS (${lds.staticBytes} static), but a workgroup has ${MAX_LDS_BYTES}`,
-    );
-  }
+  checkLds(lds);
   return launch;
 }

@@ -88,6 +88,19 @@ export class Allocations {
     return allocation;
   }
 
+  /** Frees a global allocation's memory. Its address is never used again, so a late access is still recognised. */
+  free(allocation: Allocation): void {
+    const { linear, size, undefinedDelta } = allocation;
+    this.memory.free(linear, size);
+    if (undefinedDelta !== 0) this.memory.free(linear + undefinedDelta, size);
+    this.publish(Object.assign(allocation, { kind: undefined, undefinedDelta: 0 }));
+  }
+
+  /** Keeps later allocations clear of addresses below this one, which a captured launch has fixed. */
+  skipAddressesUpTo(address: number): void {
+    this.nextAddress = Math.max(this.nextAddress, alignUp(address + 1, BUFFER_ALIGNMENT));
+  }
+
   /** Makes a change to an allocation's fields known to generated code. */
   publish({ id, kind, address, size, linear, laneStride, undefinedDelta }: Allocation): void {
     const fields = {

@@ -2,12 +2,13 @@ import {
   ELEMENT_TYPES,
   type EncodedValue,
   type GlobalVariable,
+  globalNameOf,
+  InputError,
   type IrFunction,
   type IrType,
   type LaunchBuffer,
   type Module,
   type PointerField,
-  type PointerType,
   variableName,
   writeBits,
   writeConstant,
@@ -50,13 +51,19 @@ export class Device {
 
   /** The device's copy of a buffer. `upload` fills it. */
   allocationOfBuffer(buffer: LaunchBuffer): Allocation {
-    const { bytes, type } = buffer;
+    const { bytes, type, address } = buffer;
     // A bare position would make messages such as "0[3] lies past the end of 0".
     const name = /^\d/.test(buffer.name) ? `arg${buffer.name}` : buffer.name;
     if (!this.buffers.has(buffer)) {
       this.buffers.set(
         buffer,
-        this.allocations.addGlobal({ name, size: bytes.length, elementBytes: ELEMENT_TYPES[type].bytes, buffer }),
+        this.allocations.addGlobal({
+          name,
+          address,
+          size: bytes.length,
+          elementBytes: ELEMENT_TYPES[type].bytes,
+          buffer,
+        }),
       );
     }
     return this.buffers.get(buffer)!;
@@ -104,15 +111,21 @@ export class Device {
     const allocation = this.allocationOfBuffer(buffer);
     this.bytesOf(allocation).set(buffer.bytes);
     this.resetShadow(allocation, buffer.uninitialized);
+    if (buffer.undefinedBytes)
+      this.allocations.undefinedShadow(allocation).set(buffer.undefinedBytes.map((flag) => flag && NEVER_WRITTEN));
   }
 
   /** Gives a variable its initializer, or the value that the launch sets. */
-  initialise(
-    module: Module,
-    variable: GlobalVariable,
-    addressOf: (name: string, type: PointerType) => bigint,
-    setting?: EncodedValue,
-  ): void {
+  initialise(module: Module, variable: GlobalVariable, setting?: EncodedValue): void {
+    const addressOf = (name: string): bigint => {
+      const [fn, other] = [module.functions.get(name), module.variables.get(name)];
+      const target = globalNameOf(module, module.aliases.get(name));
+      if (target !== undefined) return addressOf(target);
+      if (!fn && (!other?.initializer || other.pointerType.space === 'lds')) {
+        throw new InputError(`the address of @${name} in a variable's initializer is not modelled`);
+      }
+      return BigInt(fn ? this.addressOfFunction(fn) : this.allocationOfVariable(module, other!).address);
+    };
     const allocation = this.allocationOfVariable(module, variable);
     // Looking up an address may grow the memory, so the bytes are put together elsewhere.
     const bytes = setting ? this.link(setting) : new Uint8Array(allocation.size);

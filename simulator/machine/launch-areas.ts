@@ -50,7 +50,12 @@ export function writeLaunchAreas(program: Program, launch: Launch, ldsDelta: num
   writeHiddenArguments(viewOf(memory.view(ARGUMENT_BYTES + hiddenArgumentsOffset, HIDDEN_BYTES.v5)), launch, isOld);
   writeDispatchPacket(viewOf(memory.view(DISPATCH_PACKET, 64)), launch, areas.arguments.address);
 
+  // A host program's arguments are plain bytes, whose pointers are known only by their addresses.
   memory.view(ARGUMENT_ALLOCATIONS, hiddenArgumentsOffset).fill(0);
+  for (let at = 0; at + 8 <= explicit.length; at += 8) {
+    memory.words[(ARGUMENT_ALLOCATIONS + at) / 4] =
+      allocations.findGlobal(Number(viewOf(explicit).getBigUint64(at, true)))?.id ?? 0;
+  }
   for (const { at, target } of launch.arguments.pointers) {
     const { id } =
       'buffer' in target ? device.allocationOfBuffer(target.buffer) : program.allocationInLds(target.lds, ldsDelta);
