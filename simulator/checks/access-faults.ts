@@ -5,9 +5,8 @@ import { NO_ALLOCATION } from '../machine/allocations.ts';
 import { type LaneMask, maskOf } from '../machine/lane-masks.ts';
 import { LANE_ALLOCATIONS, MEMORY_KIND } from '../machine/memory-map.ts';
 import type { Explanation } from './findings.ts';
-import { describeElement, MEMORY_NAMES, plural } from './wording.ts';
+import { describeElement, MEMORY_NAMES, plural, VERBS } from './wording.ts';
 
-const VERBS = { load: 'read', store: 'write', update: 'atomic update' } as const;
 const NULL_PAGE = 2 ** 20;
 
 /** A lane's address as the program holds it. */
@@ -89,10 +88,15 @@ export function judgeAccess(access: Access, row: number): LaneMask {
   const report = (kind: FindingKind, lanes: readonly number[], explain: (lane: number) => Explanation): void => {
     const [lane] = lanes;
     if (lane === undefined) return;
+    const { findings } = machine;
     const severity = kind === 'misaligned-access' ? 'warning' : 'error';
-    machine.findings.report(kind, severity, lanes.length, [{ site: at.site, lane, role: VERBS[operation] }], () =>
-      explain(lane),
-    );
+    const witness = { site: at.site, lane, role: VERBS[operation] };
+    const isKnown =
+      findings.consequences.hasBadAddress(at) ||
+      findings.report(kind, severity, lanes.length, [witness], () => explain(lane));
+    if (!isKnown || severity !== 'error') return;
+    if (operation !== 'store') findings.consequences.noteSpoiledValue(at.site);
+    if (operation !== 'load') findings.consequences.noteDroppedWrite(allocation);
   };
   if (allocation.kind && !(MEMORY_KIND[allocation.kind] & kinds)) {
     report('address-space', access.lanes, () => explainWrongSpace(access));

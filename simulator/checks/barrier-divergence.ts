@@ -3,6 +3,7 @@ import { type LaneMask, lanesOf } from '../machine/lane-masks.ts';
 import type { Machine } from '../machine/machine.ts';
 import type { Observer } from '../machine/observer.ts';
 import type { Frame, Wave, Workgroup } from '../machine/state.ts';
+import { isOpenCl } from './instructions.ts';
 import { describePoint, plural } from './wording.ts';
 
 /** A barrier that some work-items missed. Whether that is an error depends on what they do next. */
@@ -20,8 +21,6 @@ const countLanes = (masks: LaneMask[]): number => masks.reduce((sum, mask) => su
 
 export class BarrierDivergence implements Observer {
   private readonly misses = new Map<Workgroup, Map<string, Miss>>();
-  /** Once waves are out of step, every later barrier of the workgroup is too. */
-  private readonly broken = new WeakSet<Workgroup>();
 
   constructor(private readonly machine: Machine) {}
 
@@ -31,7 +30,9 @@ export class BarrierDivergence implements Observer {
       wave.status === 'barrier' && !isSameCallPath(wave.frames.at(-1), first.frames.at(-1));
     const isWhole = (wave: Wave): boolean =>
       wave.status === 'barrier' && wave.arrival!.lanes === wave.lanes && !isElsewhere(wave);
-    if ((group.waves.every(isWhole) && !this.misses.has(group)) || group.hasLostLanes || this.broken.has(group)) return;
+    if ((group.waves.every(isWhole) && !this.misses.has(group)) || group.hasLostLanes) return;
+    // Once waves are out of step, every later barrier of the workgroup is too.
+    if (this.machine.findings.consequences.isOutOfStep(group)) return;
 
     const absent = group.waves.map((wave) =>
       wave.status === 'barrier' && !isElsewhere(wave) ? wave.lanes & ~wave.arrival!.lanes : wave.lanes,
@@ -56,13 +57,12 @@ export class BarrierDivergence implements Observer {
     // Those who ended miss every later barrier too, which is no news.
     const [miss] = misses?.values() ?? [];
     if (!miss || group.hasLostLanes) return;
-    const { kernel, module } = this.machine.program;
-    const isOpenCl = kernel.metadata.has('kernel_arg_addr_space') || module.namedMetadata.has('opencl.kernels');
+    const isStrict = isOpenCl(this.machine.program);
     const count = countLanes(miss.absent);
-    this.machine.findings.report('barrier-divergence', isOpenCl ? 'error' : 'warning', count, [miss.site], () => ({
+    this.machine.findings.report('barrier-divergence', isStrict ? 'error' : 'warning', count, [miss.site], () => ({
       message: `${plural(count, 'work-item')} of workgroup ${describePoint(group.id)} ended without reaching this barrier.`,
       details: [
-        isOpenCl
+        isStrict
           ? 'OpenCL requires all work-items of a workgroup to reach each barrier.'
           : 'The hardware does not wait for work-items that have ended, so this works, but it is fragile.',
       ],
@@ -84,7 +84,7 @@ export class BarrierDivergence implements Observer {
   }
 
   private reportSplit(group: Workgroup, miss: Miss, other: Wave, lanes: LaneMask): void {
-    this.broken.add(group);
+    this.machine.findings.consequences.noteOutOfStep(group);
     this.misses.delete(group);
     const count = countLanes(miss.absent);
     this.machine.findings.report('barrier-divergence', 'error', count, [miss.site, this.siteOf(other, lanes)], () => ({

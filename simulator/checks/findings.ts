@@ -1,4 +1,5 @@
 import {
+  type Dim3,
   type Finding,
   type FindingKind,
   type FindingSite,
@@ -11,14 +12,17 @@ import {
 } from '../../compiler/index.ts';
 import type { Site } from '../lanes/nodes.ts';
 import type { Machine } from '../machine/machine.ts';
-import type { Frame, Wave } from '../machine/state.ts';
+import type { Frame } from '../machine/state.ts';
+import { assumptionsBehind } from './assumptions.ts';
+import { Consequences } from './consequences.ts';
+import { isIgnored } from './ignore-comments.ts';
 
 /** A work-item at an instruction. Left out, the wave, frame and time are those of the running call-out. */
 export interface Witness {
   site: Site;
   lane: number;
   role: string;
-  wave?: Wave;
+  wave?: { index: number; group: { id: Dim3 } };
   frame?: Frame;
   time?: number;
 }
@@ -29,30 +33,51 @@ export type Explanation = Pick<Finding, 'message' | 'fix' | 'chain'> & { details
 const ALWAYS_REPORTED: ReadonlySet<FindingKind> = new Set(['deadlock', 'step-limit', 'wrong-result']);
 const SEVERITY_ORDER: Severity[] = ['error', 'warning', 'note'];
 const MAX_STACK_SHOWN = 32;
+/** Two lines that race in several ways get one finding, the gravest. */
+const GRAVER_RACES: Partial<Record<FindingKind, FindingKind[]>> = {
+  'wave-race': ['data-race'],
+  'benign-race': ['data-race', 'wave-race'],
+};
+
+/** A frame with the call stack that it has now. */
+export const copyOfFrame = (frame: Frame, depth = MAX_STACK_SHOWN): Frame => ({
+  ...frame,
+  caller: frame.caller && depth > 0 ? copyOfFrame(frame.caller, depth - 1) : undefined,
+});
 
 /** Collects a run's findings: one for each kind and set of source lines, however often it is hit. */
 export class Findings {
+  readonly consequences = new Consequences();
   private readonly byKey = new Map<string, Finding>();
+  private readonly ignored = new Set<Finding>();
   private readonly places = new Map<Instruction, SourcePlace[]>();
 
   constructor(private readonly machine: Machine) {}
 
   /** Errors first, and otherwise in the order in which they happened. */
   get all(): Finding[] {
-    return [...this.byKey.values()].sort(
-      (a, b) => SEVERITY_ORDER.indexOf(a.severity) - SEVERITY_ORDER.indexOf(b.severity),
-    );
+    const hasGraver = (key: string, { kind }: Finding): boolean =>
+      !!GRAVER_RACES[kind]?.some((graver) => this.byKey.has(graver + key.slice(kind.length)));
+    return [...this.byKey]
+      .filter(([key, finding]) => !hasGraver(key, finding) && !this.consequences.lostRace(finding))
+      .map(([, finding]) => finding)
+      .filter((finding) => !this.ignored.has(finding))
+      .sort((a, b) => SEVERITY_ORDER.indexOf(a.severity) - SEVERITY_ORDER.indexOf(b.severity));
   }
 
-  /** `explain` runs only for the first hit. `count` is the number of work-items in this one. */
+  /**
+   * `explain` runs only for the first hit. `count` is the number of work-items in this one. Returns the finding,
+   * unless its check is off.
+   */
   report(
     kind: FindingKind,
     severity: Severity,
     count: number,
     witnesses: (Witness | FindingSite)[],
     explain: (sites: FindingSite[]) => Explanation,
-  ): void {
-    if (!this.machine.program.checks.has(kind) && !ALWAYS_REPORTED.has(kind)) return;
+  ): Finding | undefined {
+    const { program, launch } = this.machine;
+    if (!program.checks.has(kind) && !ALWAYS_REPORTED.has(kind)) return undefined;
     const lines = witnesses.map((witness) =>
       'site' in witness ? userPlace(this.placesAt(witness.site, witness.frame ?? this.machine.frame)) : witness,
     );
@@ -60,17 +85,23 @@ export class Findings {
     const earlier = this.byKey.get(key);
     if (earlier && SEVERITY_ORDER.indexOf(earlier.severity) <= SEVERITY_ORDER.indexOf(severity)) {
       earlier.count += count;
-      return;
+      return earlier;
     }
     const sites = witnesses.map((witness) => ('site' in witness ? this.siteOf(witness) : witness));
-    this.byKey.set(key, {
-      kind,
-      severity,
-      count: count + (earlier?.count ?? 0),
-      sites,
-      details: [],
-      ...explain(sites),
-    });
+    const total = count + (earlier?.count ?? 0);
+    const finding: Finding = { kind, severity, count: total, sites, details: [], ...explain(sites) };
+    const steps = witnesses.flatMap((witness) => ('site' in witness ? [witness.site] : []));
+    finding.details = [...finding.details, ...assumptionsBehind(launch, kind, steps)];
+    if (!ALWAYS_REPORTED.has(kind) && isIgnored(program.module, finding)) this.ignored.add(finding);
+    this.byKey.set(key, finding);
+    return finding;
+  }
+
+  /** The site, for any lane, of something that happens now. It costs little until it is asked for. */
+  pin(site: Site, role: string): (lane: number) => FindingSite {
+    const { wave, frame } = this.machine;
+    const [pinned, time] = [frame.caller ? copyOfFrame(frame) : frame, this.machine.timeOf(site)];
+    return (lane) => this.siteOf({ site, lane, role, wave, frame: pinned, time });
   }
 
   /** Pins a witness down, so that it can be reported after its wave has moved on. */

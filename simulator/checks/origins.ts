@@ -1,4 +1,4 @@
-import type { FindingSite } from '../../compiler/index.ts';
+import type { FindingSite, Instruction } from '../../compiler/index.ts';
 import type { Node, Site } from '../lanes/nodes.ts';
 import { NEVER_WRITTEN } from '../machine/allocations.ts';
 import type { HostCall } from '../machine/host-call.ts';
@@ -10,10 +10,13 @@ export interface Cause {
   kind: 'uninitialized-read' | 'inactive-lane' | 'undefined-behavior';
   /** Completes "It comes from ...". */
   what: string;
+  /** Whether an error that was already reported explains it. */
+  isConsequence?: boolean;
 }
 
 export interface Origin extends Cause {
   site: FindingSite;
+  instruction: Instruction;
 }
 
 interface Taint {
@@ -50,11 +53,10 @@ export class Origins {
 
   /** The origin, for any lane, of something that happens now. */
   originAt(site: Site, cause: Cause | ((lane: number) => Cause)): (lane: number) => Origin {
-    const { wave, frame, findings } = this.machine;
-    const time = this.machine.timeOf(site);
+    const siteOf = this.machine.findings.pin(site, '');
     return (lane) => {
-      const { kind, what } = typeof cause === 'function' ? cause(lane) : cause;
-      return { kind, what, site: findings.siteOf({ site, lane, role: ROLES[kind], wave, frame, time }) };
+      const known = typeof cause === 'function' ? cause(lane) : cause;
+      return { ...known, instruction: site.instruction, site: { ...siteOf(lane), role: ROLES[known.kind] } };
     };
   }
 
@@ -91,7 +93,9 @@ export class Origins {
   /** The shadow byte for undefined data of this origin. */
   encode(origin: Origin | undefined): number {
     if (!origin) return NEVER_WRITTEN;
-    const index = this.stored.findIndex(({ kind, site }) => kind === origin.kind && site.irLine === origin.site.irLine);
+    const index = this.stored.findIndex(
+      ({ kind, instruction }) => kind === origin.kind && instruction === origin.instruction,
+    );
     return index >= 0 ? index + 1 : this.stored.length < NEVER_WRITTEN - 1 ? this.stored.push(origin) : NEVER_WRITTEN;
   }
 

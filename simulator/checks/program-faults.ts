@@ -50,6 +50,9 @@ export function reportStackOverflow(call: HostCall, lanes: LaneMask): void {
 }
 
 export function reportBadDivision(call: HostCall, isByZero: boolean): void {
+  const { consequences } = call.machine.findings;
+  if (consequences.isSpoiled(call.site.instruction.operands[1])) return;
+  consequences.noteSpoiledValue(call.site);
   call.machine.findings.report(
     'undefined-behavior',
     'error',

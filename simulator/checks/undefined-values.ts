@@ -21,10 +21,14 @@ function reportUse(machine: Machine, site: Site, mask: Node, lanes: LaneMask, ho
   const origin = machine.origins.find(mask, lane);
   const kind = origin?.kind ?? 'uninitialized-read';
   const use = { site, lane, role: how };
-  machine.findings.report(kind, 'error', count, origin ? [origin.site, use] : [use], () => ({
+  const { consequences } = machine.findings;
+  if (how === 'decides an address' && machine.program.checks.has(kind)) consequences.noteUndefinedAddress(site);
+  if (origin?.isConsequence) return;
+  const finding = machine.findings.report(kind, 'error', count, origin ? [origin.site, use] : [use], () => ({
     message: `A value that comes from ${origin?.what ?? 'memory that was never written'} ${how}.`,
     fix: FIXES[kind],
   }));
+  if (finding && origin && kind === 'uninitialized-read') consequences.noteUnwrittenRead(finding, origin.instruction);
 }
 
 export function reportUndefinedUse(call: HostCall, how: string): void {
@@ -45,7 +49,9 @@ export function readUndefined(access: Access): void {
     }
   }
   words[CONTROL.hasUndefinedBytes / 4] = 1;
+  const isConsequence = machine.findings.consequences.explainsUnwritten(allocation, machine.wave.group);
   const fresh = machine.origins.originAt(at.site, (lane) => ({
+    isConsequence,
     kind: 'uninitialized-read',
     what: `${describeElement(allocation, first.get(lane)!.offset)} in ${MEMORY_NAMES[allocation.kind!]}, which was never written,`,
   }));

@@ -36,3 +36,5 @@ export const MEMORY_NAMES = {
   lds: 'LDS',
   private: 'private memory',
 } as const;
+
+export const VERBS = { load: 'read', store: 'write', update: 'atomic update' } as const;

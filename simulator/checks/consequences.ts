@@ -1,0 +1,75 @@
+import type { Finding, Instruction, Value } from '../../compiler/index.ts';
+import type { Site } from '../lanes/nodes.ts';
+import type { AccessSite } from '../machine/access.ts';
+import type { Allocation } from '../machine/allocations.ts';
+import type { Workgroup } from '../machine/state.ts';
+import { dependsOn } from './instructions.ts';
+
+/** Remembers what reported errors have spoiled, so that what follows from them is not reported as well. */
+export class Consequences {
+  /** Instructions whose result is made up, such as a load that is out of bounds. */
+  private readonly spoiledValues = new Set<Value>();
+  private readonly verdicts = new Map<Value, boolean>();
+  private readonly badAddresses = new Set<Instruction>();
+  private readonly droppedWrites = new Set<Allocation>();
+  private readonly groupsOutOfStep = new WeakSet<Workgroup>();
+  private readonly racing = new Set<Instruction>();
+  private readonly unwrittenReads = new Map<Finding, Instruction>();
+
+  noteSpoiledValue({ instruction }: Site): void {
+    if (this.spoiledValues.has(instruction)) return;
+    this.spoiledValues.add(instruction);
+    this.verdicts.clear();
+  }
+
+  isSpoiled(value: Value | undefined): boolean {
+    if (!value || this.spoiledValues.size === 0) return false;
+    if (!this.verdicts.has(value))
+      this.verdicts.set(
+        value,
+        dependsOn(value, (source) => this.spoiledValues.has(source)),
+      );
+    return this.verdicts.get(value)!;
+  }
+
+  noteUndefinedAddress({ instruction }: Site): void {
+    this.badAddresses.add(instruction);
+  }
+
+  hasBadAddress({ site, pointer }: AccessSite): boolean {
+    return this.badAddresses.has(site.instruction) || this.isSpoiled(pointer);
+  }
+
+  noteDroppedWrite(allocation: Allocation): void {
+    this.droppedWrites.add(allocation);
+  }
+
+  /** Whether an earlier error explains why some of this memory was never written. */
+  explainsUnwritten(allocation: Allocation, group: Workgroup): boolean {
+    const isIncomplete = group.hasLostLanes || this.isOutOfStep(group);
+    return this.droppedWrites.has(allocation) || (isIncomplete && allocation.kind !== 'private');
+  }
+
+  /** The workgroup's waves wait at different barriers, which from now on order nothing that they were meant to. */
+  noteOutOfStep(group: Workgroup): void {
+    this.groupsOutOfStep.add(group);
+  }
+
+  isOutOfStep(group: Workgroup): boolean {
+    return this.groupsOutOfStep.has(group);
+  }
+
+  noteRace(sites: Site[]): void {
+    for (const { instruction } of sites) this.racing.add(instruction);
+  }
+
+  noteUnwrittenRead(finding: Finding, read: Instruction): void {
+    this.unwrittenReads.set(finding, read);
+  }
+
+  /** A read that races with the write that it needs finds nothing there, in some schedules. The race is the bug. */
+  lostRace(finding: Finding): boolean {
+    const read = this.unwrittenReads.get(finding);
+    return read !== undefined && this.racing.has(read);
+  }
+}

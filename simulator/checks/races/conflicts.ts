@@ -1,0 +1,228 @@
+import { type Clock, type Clocks, EMPTY_CLOCK, type LaneTimes, type Space, timeOfLane } from './clock.ts';
+import type { Reason } from './explain.ts';
+import { BYTE_BITS, History, RECORD, type Shadow, slotInPage } from './history.ts';
+import { type Lockstep, lanesOfHalves } from './lockstep.ts';
+import { SCOPE } from './ordering.ts';
+import type { Place, Places } from './places.ts';
+
+/** Some lanes of the access in progress, all with one clock, at some bytes of one word. */
+export class Touch {
+  place!: Place;
+  lockstep!: Lockstep;
+  known: Clock = EMPTY_CLOCK;
+  space: Space = 0;
+  wave = 0;
+  time = 0;
+  low = 0;
+  high = 0;
+  count = 0;
+  bytes = 0;
+  value = 0;
+  /** Of the word, in its allocation. */
+  offset = 0;
+  /** The same for all words of these lanes' access, which count as one hit. */
+  serial = 0;
+}
+
+/** The earlier side of a race. */
+export interface Conflict {
+  reason: Reason;
+  place: Place;
+  wave: number;
+  lane: number;
+  time: number;
+  bytes: number;
+  laterLane: number;
+}
+
+/**
+ * How many unordered records of one place a word keeps, where atomics may later order some of them and not others.
+ * Without such atomics two waves stand for all, since whatever comes later races with one of them.
+ */
+export const MOST_RECORDS_OF_A_PLACE = 128;
+const BYTE_MASKS = Array.from({ length: 16 }, (_, bytes) =>
+  [0, 1, 2, 3].reduce((mask, byte) => (bytes & (1 << byte) ? mask | (0xff << (8 * byte)) : mask), 0),
+);
+const REASON_BITS: Partial<Record<Reason, number>> = {
+  workgroups: 1,
+  waves: 2,
+  branches: 4,
+  instruction: 8,
+  lockstep: 16,
+  'same-value': 32,
+};
+
+const lowestLane = (low: number, high: number): number =>
+  low !== 0 ? 31 - Math.clz32(low & -low) : 63 - Math.clz32(high & -high);
+
+/** Compares an access with the earlier ones to its word, and keeps as few of them as later races need. */
+export class Conflicts {
+  readonly history = new History();
+  readonly touch = new Touch();
+  /** For each earlier place, the touch that last raced with it, and for which reasons. */
+  private readonly countedFor: number[] = [];
+  private readonly countedReasons: number[] = [];
+  /** The lanes of the record in hand that do not happen before the touch. */
+  private low = 0;
+  private high = 0;
+
+  constructor(
+    private readonly clocks: Clocks,
+    private readonly places: Places,
+    private readonly wavesPerGroup: number,
+    private readonly canRelease: boolean,
+    private readonly report: (touch: Touch, conflict: Conflict) => void,
+  ) {}
+
+  visit(shadow: Shadow, word: number): void {
+    const { history, touch } = this;
+    const { place } = touch;
+    const page = shadow.pageOf(word);
+    const slot = slotInPage(word);
+    const own = (place.id << BYTE_BITS) | touch.bytes;
+    const groupStart = touch.wave - (touch.wave % this.wavesPerGroup);
+    // The unordered records of this same place, and the waves and workgroups that they come from.
+    let peers = 0;
+    let peerWave = -1;
+    let spansWaves = false;
+    let spansGroups = false;
+    let isGroupKnown = false;
+    let twin = 0;
+    let keepsOlderValue = false;
+    let previous = 0;
+    for (let record = page[slot]!; record !== 0; ) {
+      const next = history.get(record, RECORD.next);
+      const tag = history.get(record, RECORD.place);
+      const earlier = this.places.all[tag >>> BYTE_BITS]!;
+      const mayRace =
+        (tag & touch.bytes) !== 0 &&
+        (earlier.writes || place.writes) &&
+        (earlier.scope < SCOPE.device || place.scope < SCOPE.device);
+      let isDropped = false;
+      if (mayRace || tag === own) {
+        const wave = history.get(record, RECORD.wave);
+        const time = history.timeOf(record);
+        this.findUnordered(record, wave, time);
+        if (mayRace && (this.low | this.high) !== 0) this.judge(record, earlier, wave, time, tag & touch.bytes);
+        if (tag === own) {
+          const isSameValue = history.get(record, RECORD.value) === touch.value;
+          if (wave === touch.wave) {
+            this.low &= ~touch.low;
+            this.high &= ~touch.high;
+            if (time === touch.time && isSameValue) twin = record;
+          }
+          if ((this.low | this.high) === 0) {
+            // A later write of this touch's value is harmless beside it, but not beside the value that it replaced.
+            isDropped = twin !== record && (isSameValue || keepsOlderValue);
+            keepsOlderValue ||= !isSameValue;
+          } else if (!this.canRelease || ++peers !== MOST_RECORDS_OF_A_PLACE / 2 || !this.isCrowded(next, own)) {
+            if (peerWave < 0) peerWave = wave;
+            spansWaves ||= wave !== peerWave;
+            spansGroups ||= Math.floor(wave / this.wavesPerGroup) !== Math.floor(peerWave / this.wavesPerGroup);
+            isGroupKnown ||= wave >= groupStart && wave < groupStart + this.wavesPerGroup;
+            if (isSameValue) {
+              history.set(record, RECORD.lanesLow, this.low);
+              history.set(record, RECORD.lanesHigh, this.high);
+            }
+          } else isDropped = true;
+        }
+      }
+      if (!isDropped) previous = record;
+      else {
+        if (previous === 0) page[slot] = next;
+        else history.set(previous, RECORD.next, next);
+        history.free(record);
+      }
+      record = next;
+    }
+    if (place.isStore && touch.count > 1 && place.scope < SCOPE.wave) this.reportSharedStore();
+    if (twin !== 0) {
+      history.set(twin, RECORD.lanesLow, history.get(twin, RECORD.lanesLow) | touch.low);
+      history.set(twin, RECORD.lanesHigh, history.get(twin, RECORD.lanesHigh) | touch.high);
+    } else if (this.canRelease || !(spansGroups || (spansWaves && isGroupKnown))) {
+      const record = history.create(touch.time);
+      history.set(record, RECORD.next, page[slot]!);
+      history.set(record, RECORD.place, own);
+      history.set(record, RECORD.wave, touch.wave);
+      history.set(record, RECORD.lanesLow, touch.low);
+      history.set(record, RECORD.lanesHigh, touch.high);
+      history.set(record, RECORD.value, touch.value);
+      page[slot] = record;
+    }
+  }
+
+  /** Whether the second half of a place's allowance is full too, so that the record in the middle has to go. */
+  private isCrowded(from: number, tag: number): boolean {
+    let count = 0;
+    for (let record = from; record !== 0; record = this.history.get(record, RECORD.next))
+      if (this.history.get(record, RECORD.place) === tag) count++;
+    return count >= MOST_RECORDS_OF_A_PLACE / 2;
+  }
+
+  private findUnordered(record: number, wave: number, time: number): void {
+    const { history, touch } = this;
+    const times: LaneTimes = this.clocks.timesOf(touch.known, touch.space, wave);
+    this.low = this.high = 0;
+    if (typeof times === 'number' && times > time) return;
+    this.low = history.get(record, RECORD.lanesLow);
+    this.high = history.get(record, RECORD.lanesHigh);
+    if (typeof times === 'number') return;
+    for (const lane of lanesOfHalves(this.low, this.high)) {
+      if (timeOfLane(times, lane) <= time) continue;
+      if (lane < 32) this.low &= ~(1 << lane);
+      else this.high &= ~(1 << lane);
+    }
+  }
+
+  private judge(record: number, earlier: Place, wave: number, time: number, bytes: number): void {
+    const { touch, low, high, wavesPerGroup } = this;
+    const isOneGroup = Math.floor(wave / wavesPerGroup) === Math.floor(touch.wave / wavesPerGroup);
+    const distance = wave === touch.wave ? SCOPE.wave : isOneGroup ? SCOPE.workgroup : SCOPE.device;
+    if (earlier.scope >= distance && touch.place.scope >= distance) return;
+    let lane = lowestLane(low, high);
+    let laterLane = lowestLane(touch.low, touch.high);
+    let reason: Reason = isOneGroup ? 'waves' : 'workgroups';
+    if (wave === touch.wave) {
+      if (touch.count === 1 && low === touch.low && high === touch.high) return;
+      const pair = this.pairOfLanes(time);
+      [lane, laterLane] = pair;
+      reason =
+        time === touch.time ? 'instruction' : touch.lockstep.pairMetSince(...pair, time) ? 'lockstep' : 'branches';
+    }
+    const differences = (this.history.get(record, RECORD.value) ^ touch.value) & BYTE_MASKS[bytes]!;
+    if (earlier.isStore && touch.place.isStore && differences === 0) reason = 'same-value';
+    if (this.isNewHit(earlier, reason))
+      this.report(touch, { reason, place: earlier, wave, lane, time, bytes, laterLane });
+  }
+
+  /** Two different lanes, one from each side; if there are any, two that lockstep does not order. */
+  private pairOfLanes(time: number): [number, number] {
+    const { touch, low, high } = this;
+    const haveMet = touch.lockstep.metSince(low | touch.low, high | touch.high, time);
+    const laterLanes = lanesOfHalves(touch.low, touch.high);
+    let found: [number, number] | undefined;
+    for (const lane of lanesOfHalves(low, high)) {
+      for (const later of laterLanes) {
+        if (lane === later) continue;
+        if (haveMet || !touch.lockstep.pairMetSince(lane, later, time)) return [lane, later];
+        found ??= [lane, later];
+      }
+    }
+    return found!;
+  }
+
+  private reportSharedStore(): void {
+    const { place, wave, time, bytes, low, high } = this.touch;
+    if (!this.isNewHit(place, 'same-value')) return;
+    const [lane, laterLane] = lanesOfHalves(low, high) as [number, number];
+    this.report(this.touch, { reason: 'same-value', place, wave, lane, time, bytes, laterLane });
+  }
+
+  private isNewHit({ id }: Place, reason: Reason): boolean {
+    const { countedFor, countedReasons, touch } = this;
+    const counted = countedFor[id] === touch.serial ? countedReasons[id]! : 0;
+    countedFor[id] = touch.serial;
+    countedReasons[id] = counted | REASON_BITS[reason]!;
+    return (counted & REASON_BITS[reason]!) === 0;
+  }
+}

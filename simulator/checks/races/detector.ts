@@ -1,0 +1,286 @@
+import { type Dim3, type Finding, type FindingKind, type Severity, volumeOf } from '../../../compiler/index.ts';
+import type { LaneBlock } from '../../lanes/nodes.ts';
+import type { Access } from '../../machine/access.ts';
+import type { Allocation } from '../../machine/allocations.ts';
+import type { HostCall } from '../../machine/host-call.ts';
+import { type LaneMask, lanesOf } from '../../machine/lane-masks.ts';
+import type { Machine } from '../../machine/machine.ts';
+import { MEMORY_KIND } from '../../machine/memory-map.ts';
+import type { Fence, Observer } from '../../machine/observer.ts';
+import type { Frame, Wave, Workgroup } from '../../machine/state.ts';
+import { isOpenCl } from '../instructions.ts';
+import { describeElement } from '../wording.ts';
+import { Clocks, type Space, timeOfLane } from './clock.ts';
+import { type Conflict, Conflicts, type Touch } from './conflicts.ts';
+import { explainRace, type Reason, roleOf } from './explain.ts';
+import { Shadow } from './history.ts';
+import { isUnused, seedsCompareAndSwap, synchronisationOf } from './idioms.ts';
+import { Lockstep } from './lockstep.ts';
+import { acquires, BOTH_SPACES, releases, SCOPE, type Sequence, scopeOf, WaveOrder } from './ordering.ts';
+import { NOT_ATOMIC, type Place, Places } from './places.ts';
+import { StoredValues } from './stored-values.ts';
+
+/** The memory in which a race is possible at all. */
+export interface Suspects {
+  has(allocation: Allocation, offset: number, size: number): boolean;
+}
+
+interface WaveState {
+  order: WaveOrder;
+  lockstep: Lockstep;
+  frame?: Frame;
+}
+
+interface GroupState {
+  waves: WaveState[];
+  lds: Shadow;
+  /** By location in linear memory. */
+  ldsSequences: Map<number, Sequence>;
+  joinedSequences: Set<Sequence>;
+  barrierTime: number;
+  hasReadSignal: boolean;
+}
+
+const GRADES: Partial<Record<Reason, [FindingKind, Severity]>> = {
+  lockstep: ['wave-race', 'warning'],
+  'same-value': ['benign-race', 'note'],
+  seed: ['benign-race', 'note'],
+  unused: ['benign-race', 'note'],
+};
+
+const spacesOf = (kinds: number): number => (kinds & MEMORY_KIND.global ? 1 : 0) | (kinds & MEMORY_KIND.lds ? 2 : 0);
+
+/**
+ * Finds races by happens-before, to the byte, with work-items as threads. It must hear every access to suspect memory,
+ * and every atomic or volatile one. Times here are one past the timeline's, so that 0 can mean "none".
+ */
+export class RaceDetector implements Observer {
+  wantsAllAccesses = false;
+  readonly wantsBlocks = true;
+  private readonly wavesPerGroup: number;
+  private readonly clocks: Clocks;
+  private readonly places = new Places();
+  private readonly values = new StoredValues();
+  private readonly conflicts: Conflicts;
+  private readonly groups = new Map<Workgroup, GroupState>();
+  private readonly spareShadows: Shadow[] = [];
+  private readonly shadows = new Map<Allocation, Shadow>();
+  private readonly sequences = new Map<number, Sequence>();
+  /** For each pair of places, the finding for each reason; undefined where it is not reported. */
+  private readonly reported = new Map<number, Map<Reason, Finding | undefined>>();
+  private groupIds: Dim3[] = [];
+  private now = 0;
+  private current!: Access;
+
+  constructor(
+    private readonly machine: Machine,
+    private readonly suspects: Suspects,
+  ) {
+    const { launch, scheduler, program } = machine;
+    this.wavesPerGroup = Math.ceil(volumeOf(launch.block) / launch.waveSize);
+    this.clocks = new Clocks(scheduler.groupCount * this.wavesPerGroup);
+    this.conflicts = new Conflicts(
+      this.clocks,
+      this.places,
+      this.wavesPerGroup,
+      synchronisationOf(program).canRelease,
+      (touch, conflict) => this.report(touch, conflict),
+    );
+  }
+
+  launchStart(): void {
+    for (const shadow of this.shadows.values()) this.conflicts.history.clear(shadow);
+    this.sequences.clear();
+    this.groupIds = [];
+  }
+
+  groupStart(group: Workgroup): void {
+    const first = (this.groupIds.push(group.id) - 1) * this.wavesPerGroup;
+    const orders: WaveOrder[] = [];
+    for (const { index, lanes } of group.waves)
+      orders.push(new WaveOrder(this.clocks, first + index, orders, lanesOf(lanes).length));
+    this.groups.set(group, {
+      waves: orders.map((order) => ({ order, lockstep: new Lockstep() })),
+      lds: this.spareShadows.pop() ?? new Shadow(),
+      ...{ ldsSequences: new Map(), joinedSequences: new Set(), barrierTime: 0, hasReadSignal: false },
+    });
+  }
+
+  groupEnd(group: Workgroup): void {
+    const { lds, waves, joinedSequences } = this.groups.get(group)!;
+    this.conflicts.history.clear(lds);
+    this.spareShadows.push(lds);
+    for (const sequence of joinedSequences) for (const { order } of waves) order.leave(sequence);
+    this.groups.delete(group);
+  }
+
+  block(wave: Wave, _block: LaneBlock, lanes: LaneMask): void {
+    this.runTogether(this.stateOf(wave), lanes);
+  }
+
+  /** Work-items that miss a barrier count as if they had reached it: that they did not is a finding of its own. */
+  barrier(group: Workgroup): void {
+    const state = this.groups.get(group)!;
+    const kinds = group.waves.reduce((all, wave) => (wave.status === 'barrier' ? all & wave.arrival!.spaces : all), -1);
+    state.barrierTime = this.machine.state.time + 1;
+    const parties = state.waves.map(({ order }): [WaveOrder, readonly number[]] => [order, order.allLanes]);
+    WaveOrder.meet(parties, SCOPE.workgroup, spacesOf(kinds), state.barrierTime);
+  }
+
+  waveBarrier(call: HostCall): void {
+    const { order } = this.stateOf(this.machine.wave);
+    WaveOrder.meet([[order, call.lanes]], SCOPE.wave, BOTH_SPACES, this.machine.timeOf(call.site) + 1);
+  }
+
+  fence(call: HostCall, { ordering, scope, spaces }: Fence): void {
+    if (scope === 'waitcnt') return;
+    const { order } = this.stateOf(this.machine.wave);
+    if (acquires(ordering)) order.acquireFence(call.lanes, scopeOf(scope), spacesOf(spaces));
+    if (releases(ordering))
+      order.releaseFence(call.lanes, scopeOf(scope), spacesOf(spaces), this.machine.timeOf(call.site) + 1);
+  }
+
+  access(access: Access): void {
+    const { machine } = this;
+    const { allocation, at, lanes } = access;
+    if (allocation.kind !== 'global' && allocation.kind !== 'lds') return;
+    const group = this.groups.get(machine.wave.group)!;
+    const wave = group.waves[machine.wave.index]!;
+    const isFlag =
+      !!at.isVolatile &&
+      synchronisationOf(machine.program).hasFence &&
+      (at.shape.operation === 'load' || wave.order.hasFenced(lanes[0]!));
+    const place = this.places.find(at, machine.frame, isFlag);
+    this.runTogether(wave, access.mask, machine.timeOf(at.site) + 1);
+    this.current = access;
+    if (at.operator === 'cmpxchg' || place.isStore) this.values.load(access);
+    const sequences = allocation.kind === 'lds' ? group.ldsSequences : this.sequences;
+    if (place.scope > NOT_ATOMIC) this.synchronise(access, place, group, sequences);
+    else if (place.writes && sequences.size > 0) for (const lane of lanes) sequences.delete(access.location(lane));
+    this.check(access, place, group, wave);
+  }
+
+  private stateOf({ group, index }: Wave): WaveState {
+    return this.groups.get(group)!.waves[index]!;
+  }
+
+  private runTogether(wave: WaveState, lanes: LaneMask, time = this.now): void {
+    const { frame } = this.machine;
+    // The lanes that come back from a call rejoin in the middle of a block.
+    if (wave.frame?.caller === frame) wave.lockstep.ranTogether(wave.frame.returned, this.now);
+    wave.frame = frame;
+    this.now = time;
+    wave.lockstep.ranTogether(lanes, time);
+  }
+
+  private synchronise(access: Access, place: Place, group: GroupState, sequences: Map<number, Sequence>): void {
+    const { order } = group.waves[this.machine.wave.index]!;
+    const { atomicity, operator } = access.at;
+    group.hasReadSignal ||= !place.isStore && access.allocation.kind === 'global';
+    const releasedAt = releases(atomicity?.ordering) ? this.now + 1 : undefined;
+    for (const lane of access.lanes) {
+      const location = access.location(lane);
+      const old = sequences.size > 0 ? sequences.get(location) : undefined;
+      const fails = operator === 'cmpxchg' && this.values.failsToSwap(lane);
+      const ordering = fails ? (atomicity?.failureOrdering ?? atomicity?.ordering) : atomicity?.ordering;
+      if (old && !place.isStore) order.read(lane, old, place.scope, acquires(ordering));
+      if (!place.writes || fails) continue;
+      // An update continues the release sequence that it reads from; a store starts its own.
+      const sequence = order.write(lane, place.isStore ? undefined : old, place.scope, releasedAt);
+      if (sequence) {
+        sequences.set(location, sequence);
+        group.joinedSequences.add(sequence);
+      } else if (old) sequences.delete(location);
+    }
+  }
+
+  /** Hands each word to `conflicts`, with neighbouring lanes that do just the same taken together. */
+  private check(access: Access, place: Place, group: GroupState, { order, lockstep }: WaveState): void {
+    const { allocation, lanes, at } = access;
+    const { conflicts, values } = this;
+    const { touch } = conflicts;
+    const isLds = allocation.kind === 'lds';
+    const shadow = isLds
+      ? group.lds
+      : (this.shadows.get(allocation) ?? this.shadows.set(allocation, new Shadow()).get(allocation)!);
+    const { size } = at.shape;
+    // Dynamic LDS arrays overlap, so LDS is tracked by address.
+    const base = isLds ? allocation.linear : 0;
+    touch.place = place;
+    touch.wave = order.id;
+    touch.lockstep = lockstep;
+    touch.time = this.now;
+    touch.space = Number(isLds) as Space;
+    for (let index = 0; index < lanes.length; ) {
+      const lane = lanes[index]!;
+      const offset = access.offset(lane);
+      touch.known = order.known(lane);
+      touch.low = touch.high = touch.count = 0;
+      for (; index < lanes.length; index++) {
+        const next = lanes[index]!;
+        if (next !== lane && (access.offset(next) !== offset || order.known(next) !== touch.known)) break;
+        if (next !== lane && place.isStore && !values.areSame(lane, next)) break;
+        if (next < 32) touch.low |= 1 << next;
+        else touch.high |= 1 << next;
+        touch.count++;
+      }
+      if (!this.suspects.has(allocation, offset, size)) continue;
+      touch.serial++;
+      const start = base + offset;
+      for (let word = start >>> 2; word * 4 < start + size; word++) {
+        const from = word * 4 - start;
+        touch.bytes = values.bytesTouched(at.shape, from);
+        touch.value = place.isStore ? values.wordAt(lane, from) : 0;
+        touch.offset = offset + from;
+        if (touch.bytes !== 0) conflicts.visit(shadow, word);
+      }
+    }
+  }
+
+  private report(touch: Touch, conflict: Conflict): void {
+    const key = conflict.place.id * 2 ** 24 + touch.place.id;
+    const findings = this.reported.get(key) ?? this.reported.set(key, new Map()).get(key)!;
+    const { reason } = conflict;
+    const { consequences } = this.machine.findings;
+    if (reason !== 'workgroups' && consequences.isOutOfStep(this.machine.wave.group)) return;
+    if (!findings.has(reason)) findings.set(reason, this.createFinding(touch, conflict));
+    const finding = findings.get(reason);
+    if (finding) finding.count += touch.count;
+  }
+
+  private excuse(places: Place[]): Reason | undefined {
+    const read = places.find(({ writes }) => !writes);
+    if (!read || read.at.atomicity) return undefined;
+    const isUpdated = places.some(({ at }) => at.atomicity);
+    if (isUpdated && seedsCompareAndSwap(this.machine.program.module, read.at.site)) return 'seed';
+    return isUnused(read.at.site) ? 'unused' : undefined;
+  }
+
+  private createFinding(touch: Touch, conflict: Conflict): Finding | undefined {
+    const { machine, clocks } = this;
+    const { findings } = machine;
+    const places: [Place, Place] = [conflict.place, touch.place];
+    if (places.some(({ at }) => findings.consequences.hasBadAddress(at))) return undefined;
+    const reason = this.excuse(places) ?? conflict.reason;
+    const [kind, severity] = GRADES[reason] ?? ['data-race', 'error'];
+    const witnesses = [conflict, { ...touch, lane: conflict.laterLane }].map(({ place, wave, lane, time }) => ({
+      ...{ site: place.at.site, frame: place.frame, role: roleOf(place), lane, time: time - 1 },
+      wave: { index: wave % this.wavesPerGroup, group: { id: this.groupIds[Math.floor(wave / this.wavesPerGroup)]! } },
+    }));
+    if (kind === 'data-race') findings.consequences.noteRace(places.map(({ at }) => at.site));
+    return findings.report(kind, severity, 0, witnesses, (sites) => {
+      const group = this.groups.get(machine.wave.group)!;
+      const knowable = group.waves[machine.wave.index]!.order.knowable(conflict.laterLane);
+      const firstByte = 31 - Math.clz32(conflict.bytes & -conflict.bytes);
+      const race = {
+        ...{ reason, places, isLds: touch.space === 1, isOpenCl: isOpenCl(machine.program) },
+        element: describeElement(this.current.allocation, touch.offset + firstByte),
+        crossesBarrier: group.barrierTime > conflict.time,
+        usesBarriers: group.barrierTime > 0,
+        lacksAcquire: timeOfLane(clocks.timesOf(knowable, touch.space, conflict.wave), conflict.lane) > conflict.time,
+        hasSignalled: group.hasReadSignal && places.every(({ at }) => !at.atomicity),
+      };
+      return explainRace(race, sites);
+    });
+  }
+}

@@ -1,0 +1,75 @@
+/** The fields of a record: some lanes of one wave instruction touched some bytes of one 4-byte word. */
+export const RECORD = { next: 0, place: 1, wave: 2, lanesLow: 3, lanesHigh: 4, value: 5, time: 6 } as const;
+/** A record's `place` holds the bytes in its lowest bits. */
+export const BYTE_BITS = 4;
+
+const RECORD_WORDS = 8;
+const CHUNK_SHIFT = 15;
+const PAGE_SHIFT = 10;
+
+/** For each word of some memory, the first of a list of records. Pages come as they are touched. */
+export class Shadow {
+  readonly pages: (Int32Array | undefined)[] = [];
+
+  pageOf(word: number): Int32Array {
+    this.pages[word >>> PAGE_SHIFT] ??= new Int32Array(1 << PAGE_SHIFT);
+    return this.pages[word >>> PAGE_SHIFT]!;
+  }
+}
+
+export const slotInPage = (word: number): number => word & ((1 << PAGE_SHIFT) - 1);
+
+/** All records, in typed arrays, since there may be millions. A record is named by a number; 0 is none. */
+export class History {
+  private readonly words: Int32Array[] = [];
+  private readonly times: Float64Array[] = [];
+  private end = RECORD_WORDS;
+  private firstFree = 0;
+
+  get(record: number, field: number): number {
+    return this.words[record >>> CHUNK_SHIFT]![(record & ((1 << CHUNK_SHIFT) - 1)) + field]!;
+  }
+
+  set(record: number, field: number, value: number): void {
+    this.words[record >>> CHUNK_SHIFT]![(record & ((1 << CHUNK_SHIFT) - 1)) + field] = value;
+  }
+
+  timeOf(record: number): number {
+    return this.times[record >>> CHUNK_SHIFT]![((record & ((1 << CHUNK_SHIFT) - 1)) + RECORD.time) >> 1]!;
+  }
+
+  create(time: number): number {
+    let record = this.firstFree;
+    if (record !== 0) this.firstFree = this.get(record, RECORD.next);
+    else {
+      record = this.end;
+      this.end += RECORD_WORDS;
+      if (record >>> CHUNK_SHIFT === this.words.length) {
+        const chunk = new Int32Array(1 << CHUNK_SHIFT);
+        this.words.push(chunk);
+        this.times.push(new Float64Array(chunk.buffer));
+      }
+    }
+    this.times[record >>> CHUNK_SHIFT]![((record & ((1 << CHUNK_SHIFT) - 1)) + RECORD.time) >> 1] = time;
+    return record;
+  }
+
+  free(record: number): void {
+    this.set(record, RECORD.next, this.firstFree);
+    this.firstFree = record;
+  }
+
+  /** Frees all that a shadow refers to, and leaves it empty. */
+  clear(shadow: Shadow): void {
+    for (const page of shadow.pages) {
+      for (let record of page ?? []) {
+        while (record !== 0) {
+          const next = this.get(record, RECORD.next);
+          this.free(record);
+          record = next;
+        }
+      }
+      page?.fill(0);
+    }
+  }
+}

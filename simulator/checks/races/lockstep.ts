@@ -1,0 +1,54 @@
+import type { LaneMask } from '../../machine/lane-masks.ts';
+
+export const lowHalf = (mask: LaneMask): number => Number(BigInt.asIntN(32, mask));
+export const highHalf = (mask: LaneMask): number => Number(BigInt.asIntN(32, mask >> 32n));
+
+/** The lanes of a mask that is held as two halves. */
+export function lanesOfHalves(low: number, high: number): number[] {
+  const lanes: number[] = [];
+  for (let bits = low; bits !== 0; bits &= bits - 1) lanes.push(31 - Math.clz32(bits & -bits));
+  for (let bits = high; bits !== 0; bits &= bits - 1) lanes.push(63 - Math.clz32(bits & -bits));
+  return lanes;
+}
+
+interface Meeting {
+  mask: LaneMask;
+  low: number;
+  high: number;
+  time: number;
+}
+
+/**
+ * Lockstep orders two lanes' accesses if the lanes ran together at one of them or in between. Otherwise they are on
+ * two sides of a branch, and which side goes first is the compiler's choice.
+ */
+export class Lockstep {
+  /** Oldest first. None is a subset of the next, which keeps the list as short as the branches are deep. */
+  private readonly meetings: Meeting[] = [];
+
+  ranTogether(mask: LaneMask, time: number): void {
+    const { meetings } = this;
+    const last = meetings.at(-1);
+    if (last?.mask === mask) {
+      last.time = time;
+      return;
+    }
+    const [low, high] = [lowHalf(mask), highHalf(mask)];
+    while (meetings.length > 0 && !((meetings.at(-1)!.low & ~low) | (meetings.at(-1)!.high & ~high))) meetings.pop();
+    meetings.push({ mask, low, high, time });
+  }
+
+  /** Whether all of these lanes have run together at `time` or later. */
+  metSince(low: number, high: number, time: number): boolean {
+    for (let index = this.meetings.length - 1; index >= 0 && this.meetings[index]!.time >= time; index--) {
+      const meeting = this.meetings[index]!;
+      if (!((low & ~meeting.low) | (high & ~meeting.high))) return true;
+    }
+    return false;
+  }
+
+  pairMetSince(a: number, b: number, time: number): boolean {
+    const [low, high] = [(a < 32 ? 1 << a : 0) | (b < 32 ? 1 << b : 0), (a < 32 ? 0 : 1 << a) | (b < 32 ? 0 : 1 << b)];
+    return this.metSince(low, high, time);
+  }
+}

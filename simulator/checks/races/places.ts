@@ -1,0 +1,44 @@
+import type { AccessSite } from '../../machine/access.ts';
+import type { Frame } from '../../machine/state.ts';
+import { copyOfFrame } from '../findings.ts';
+import { SCOPE, scopeOf } from './ordering.ts';
+
+/** An access instruction, as reached by one path of calls. */
+export interface Place {
+  id: number;
+  at: AccessSite;
+  /** A copy, which keeps the call stack. */
+  frame: Frame;
+  writes: boolean;
+  isStore: boolean;
+  /** Below every scope if it is not atomic. */
+  scope: number;
+}
+
+export const NOT_ATOMIC = SCOPE.workItem - 1;
+
+/** Deep recursion would otherwise make a place of every path. */
+const CALLERS_TOLD_APART = 8;
+
+export class Places {
+  readonly all: Place[] = [];
+  private readonly bySite = new Map<AccessSite, Map<string, Place>>();
+
+  /** `isFlag` makes a volatile access count as a relaxed atomic. */
+  find(at: AccessSite, frame: Frame, isFlag: boolean): Place {
+    let path = isFlag ? 'flag' : '';
+    for (let { caller } = frame, depth = 0; caller && depth < CALLERS_TOLD_APART; { caller } = caller, depth++)
+      path += ` ${caller.functionId}:${caller.pc}`;
+    const paths = this.bySite.get(at) ?? this.bySite.set(at, new Map()).get(at)!;
+    let place = paths.get(path);
+    if (!place) {
+      const { operation } = at.shape;
+      const scope = at.atomicity ? scopeOf(at.atomicity.scope) : isFlag ? SCOPE.device : NOT_ATOMIC;
+      const [writes, isStore] = [operation !== 'load', operation === 'store'];
+      place = { id: this.all.length, at, frame: copyOfFrame(frame), writes, isStore, scope };
+      this.all.push(place);
+      paths.set(path, place);
+    }
+    return place;
+  }
+}

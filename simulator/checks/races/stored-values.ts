@@ -1,0 +1,63 @@
+import type { Access, AccessShape } from '../../machine/access.ts';
+import { CALL_VALUES } from '../../machine/memory-map.ts';
+
+/** What the lanes of the access in progress are about to write. */
+export class StoredValues {
+  private access!: Access;
+  private readonly failures = new Set<number>();
+
+  load(access: Access): void {
+    this.access = access;
+    if (access.at.shape.operation === 'update') this.playSwaps(access);
+  }
+
+  /** As a bit set, which of the four bytes from `from` on, counted from its start, an access touches. */
+  bytesTouched({ size, fields }: AccessShape, from: number): number {
+    const span = (offset: number, bytes: number): number => {
+      const [start, end] = [Math.max(0, offset - from), Math.min(4, offset + bytes - from)];
+      return end > start ? (1 << end) - (1 << start) : 0;
+    };
+    return fields.length <= 1 ? span(0, size) : fields.reduce((all, { offset, bytes }) => all | span(offset, bytes), 0);
+  }
+
+  /** The four bytes of a store from `from` on, with zeros where it writes nothing. */
+  wordAt(lane: number, from: number): number {
+    const { words, bytes: memory } = this.access.machine.memory;
+    const { fields } = this.access.at.shape;
+    let word = 0;
+    for (let index = 0; index < fields.length; index++) {
+      const { offset, bytes } = fields[index]!;
+      const source = words[CALL_VALUES / 4 + index]! + Math.max(bytes, 4) * lane - offset;
+      for (let at = Math.max(from, offset); at < Math.min(from + 4, offset + bytes); at++)
+        word |= memory[source + at]! << (8 * (at - from));
+    }
+    return word;
+  }
+
+  areSame(a: number, b: number): boolean {
+    for (let from = 0; from < this.access.at.shape.size; from += 4)
+      if (this.wordAt(a, from) !== this.wordAt(b, from)) return false;
+    return true;
+  }
+
+  /** A compare-and-swap that fails only reads, and so releases nothing. */
+  failsToSwap(lane: number): boolean {
+    return this.failures.has(lane);
+  }
+
+  private playSwaps(access: Access): void {
+    const { words, bytes } = access.machine.memory;
+    const { size } = access.at.shape;
+    /** Where the value that each word now has can be read. */
+    const swapped = new Map<number, number>();
+    this.failures.clear();
+    for (const lane of access.lanes) {
+      const operand = (index: number): number => words[CALL_VALUES / 4 + index]! + Math.max(size, 4) * lane;
+      const [old, expected] = [swapped.get(access.location(lane)) ?? access.location(lane), operand(1)];
+      let byte = 0;
+      while (byte < size && bytes[old + byte] === bytes[expected + byte]) byte++;
+      if (byte === size) swapped.set(access.location(lane), operand(2));
+      else this.failures.add(lane);
+    }
+  }
+}
