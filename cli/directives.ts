@@ -1,4 +1,4 @@
-import { dirname } from 'node:path';
+import { dirname, isAbsolute, join } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import { type Assignment, InputError, linesOf, placeIn, type SourceText } from '../compiler/index.ts';
 import { type LaunchFlags, launchOptions } from './launch-flags.ts';
@@ -38,11 +38,20 @@ export function readDirectives(source: SourceText): LaunchFlags {
   return parser.opts<LaunchFlags>();
 }
 
-/** The command line wins flag by flag, and for assignments name by name. */
+/** The command line wins flag by flag, and for assignments and macros name by name. */
 export function mergeFlags<Flags extends LaunchFlags>(fromFile: LaunchFlags, given: Flags, path: string): Flags {
   const both = (key: 'arg' | 'symbol' | 'check'): Assignment[] => [
     ...(fromFile[key] ?? []).map((assignment) => ({ ...assignment, directory: dirname(path) })),
     ...(given[key] ?? []),
   ];
-  return { ...fromFile, ...given, arg: both('arg'), symbol: both('symbol'), check: both('check') };
+  const macroName = (macro: string): string => /^\w+/.exec(macro)![0];
+  const macros = [...(fromFile.define ?? []), ...(given.define ?? [])];
+  const folders = (fromFile.include ?? []).map((folder) => (isAbsolute(folder) ? folder : join(dirname(path), folder)));
+  return {
+    ...fromFile,
+    ...given,
+    ...{ arg: both('arg'), symbol: both('symbol'), check: both('check') },
+    define: [...new Map(macros.map((macro) => [macroName(macro), macro])).values()],
+    include: [...(given.include ?? []), ...folders],
+  };
 }

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { basename, extname } from 'node:path';
+import { basename } from 'node:path';
 import {
   buildLaunch,
   createBuffer,
@@ -8,20 +8,30 @@ import {
   inFlag,
   type Launch,
   type LaunchBuffer,
+  type LoadedModule,
+  loadModule,
   packagePath,
+  parseDiagnostics,
   parseValue,
-  readModule,
-  readSourceText,
+  readInputFile,
 } from '../compiler/index.ts';
 import { parseSchedule, type RunOptions } from '../simulator/index.ts';
 import { mergeFlags, readDirectives } from './directives.ts';
-import type { LaunchFlags } from './launch-flags.ts';
+import type { LaunchFlags, SourceFlags } from './launch-flags.ts';
 
-export interface Input<Flags> {
-  /** The command line's flags over the file's own. */
+/** FILE as a module, with its path (`source.path`), its language and its IR text (`module.source`). */
+export interface Program<Flags> extends LoadedModule {
+  /** The command line's flags over the file's own, over the command's defaults. */
   flags: Flags;
+}
+
+export interface Input<Flags> extends Program<Flags> {
   launch: Launch;
 }
+
+type LaunchInput = Pick<Input<LaunchFlags>, 'flags' | 'launch'>;
+
+const MOST_WARNINGS = 3;
 
 /** A bare name that is no file may be a bundled scenario. */
 function locate(file: string): string {
@@ -29,16 +39,44 @@ function locate(file: string): string {
   return !existsSync(file) && basename(file) === file && existsSync(scenario) ? scenario : file;
 }
 
-/** Everything from FILE and the flags to a launch. */
-export async function loadInput<Flags extends LaunchFlags>(file: string, given: Flags): Promise<Input<Flags>> {
+/** `defaults`, such as `{ optimize: 2 }`, hold where neither the command line nor the file says otherwise. */
+export function loadProgram<Flags extends LaunchFlags>(
+  file: string,
+  given: Flags,
+  defaults: SourceFlags = {},
+): Program<Flags> {
   const path = locate(file);
-  const source = readSourceText(path);
-  if (!['.ll', '.llir'].includes(extname(path).toLowerCase()))
-    throw new InputError(`${file} is not LLVM IR (.ll or .llir)`);
-  const flags = mergeFlags(readDirectives(source), given, path);
-  const launch = buildLaunch(readModule(source), { ...flags, args: flags.arg, symbols: flags.symbol });
-  if (path !== file) launch.notices.unshift(`There is no file ${file} here, so this is the bundled scenario.`);
-  return { flags, launch };
+  const source = readInputFile(path);
+  const flags = mergeFlags({ ...defaults, ...readDirectives(source) }, given, path);
+  const { lang, optimize, include, define, std, sharedInit, target, wave } = flags;
+  const loaded = loadModule(source, { lang, optimize, include, define, std, sharedInit, target, wave });
+  if (path !== file) loaded.notices.unshift(`There is no file ${file} here, so this is the bundled scenario.`);
+  return { ...loaded, flags };
+}
+
+function compilerNotices({ compiler, optimize, warnings }: LoadedModule): string[] {
+  if (compiler === undefined) return [];
+  if (optimize === undefined) return [`The bitcode was read by ${compiler}; lines are those of \`gpudbg compile\`.`];
+  const found = parseDiagnostics(warnings).filter(({ severity }) => severity === 'warning');
+  const more = found.length - MOST_WARNINGS;
+  return [
+    `Compiled by ${compiler}${optimize === 0 ? ' as written, so cycles are unoptimised' : ` with -O${optimize}`}.`,
+    ...found.slice(0, MOST_WARNINGS).map(({ file, line, message }) => `${file}:${line}: clang warns: ${message}`),
+    ...(more > 0 ? [`\`gpudbg compile\` shows ${more} more of clang's warnings.`] : []),
+  ];
+}
+
+/** Everything from FILE and the flags to a launch. */
+export async function loadInput<Flags extends LaunchFlags>(
+  file: string,
+  given: Flags,
+  defaults: SourceFlags = {},
+): Promise<Input<Flags>> {
+  const program = loadProgram(file, given, defaults);
+  const { flags, module, notices } = program;
+  const launch = buildLaunch(module, { ...flags, args: flags.arg, symbols: flags.symbol });
+  launch.notices = [...new Set([...notices, ...compilerNotices(program), ...launch.notices])];
+  return { ...program, launch };
 }
 
 /** The name that a run gives the buffer which the user means, by any of its parameter's names. */
@@ -48,7 +86,7 @@ export function bufferName({ parameters, arguments: { pointers }, buffers }: Lau
   return target && 'buffer' in target ? target.buffer.name : name;
 }
 
-function expectedBuffers({ flags, launch }: Input<LaunchFlags>): LaunchBuffer[] {
+function expectedBuffers({ flags, launch }: LaunchInput): LaunchBuffer[] {
   const checks = new Map(flags.check?.map((check) => [bufferName(launch, check.name), check]));
   return [...checks].map(([name, check]) =>
     inFlag('--check', check, () => {
@@ -60,7 +98,7 @@ function expectedBuffers({ flags, launch }: Input<LaunchFlags>): LaunchBuffer[] 
   );
 }
 
-export function simulationOptions(input: Input<LaunchFlags>): RunOptions {
+export function simulationOptions(input: LaunchInput): RunOptions {
   const { checks, uniform, schedule = 'default', onlyGroup, maxSteps, tolerance } = input.flags;
   return {
     checks: checks && new Set(checks),

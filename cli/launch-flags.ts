@@ -4,12 +4,29 @@ import {
   type Dim3,
   FINDING_KINDS,
   type FindingKind,
+  LANGUAGES,
+  type Language,
+  type OptimizationLevel,
+  SHARED_INIT_MODES,
+  type SharedInit,
   toDim3,
   type WaveSize,
 } from '../compiler/index.ts';
 
+/** The flags that say how source is compiled. Commander names `-O`, `-I` and `-D` after their long forms. */
+export interface SourceFlags {
+  lang?: Language;
+  optimize?: OptimizationLevel;
+  include?: string[];
+  define?: string[];
+  std?: string;
+  sharedInit?: SharedInit;
+  target?: string;
+  wave?: WaveSize;
+}
+
 /** The flags that describe a launch and its simulation. These are also all that a `gpudbg:` line may set. */
-export interface LaunchFlags {
+export interface LaunchFlags extends SourceFlags {
   kernel?: string;
   grid?: number[];
   block?: number[];
@@ -18,8 +35,6 @@ export interface LaunchFlags {
   arg?: Assignment[];
   symbol?: Assignment[];
   repeat?: number;
-  target?: string;
-  wave?: WaveSize;
   uniform?: 'trust' | 'ignore';
   schedule?: string;
   onlyGroup?: Dim3[];
@@ -78,6 +93,34 @@ export function parseTolerance(text: string): number {
   return Number(text);
 }
 
+function parseLevel(text: string): OptimizationLevel {
+  if (!/^[0-3]$/.test(text)) throw new InvalidArgumentError('The levels are -O0, -O1, -O2 and -O3.');
+  return Number(text) as OptimizationLevel;
+}
+
+function parseMacro(text: string): string {
+  if (!/^[A-Za-z_]\w*(\([\w\s,.]*\))?(=.*)?$/.test(text))
+    throw new InvalidArgumentError('It must have the form NAME or NAME=VALUE.');
+  return text;
+}
+
+export function sourceOptions(): Option[] {
+  return [
+    new Option('-O, --optimize <level>', '0 checks the code as written; 1 to 3 let clang optimise').argParser(
+      parseLevel,
+    ),
+    new Option('-I, --include <folder>', 'look here for included files (repeatable)').argParser(repeatable(String)),
+    new Option('-D, --define <name=value>', 'define a macro (repeatable)').argParser(repeatable(parseMacro)),
+    new Option('--std <standard>', 'such as c++20 or CL1.2 (default: c++17, CL2.0)'),
+    new Option('--lang <language>', "the file's language (default: by its extension)").choices(LANGUAGES),
+    new Option('--shared-init <mode>', "what a __shared__ object's constructor does (default: clang)").choices(
+      SHARED_INIT_MODES,
+    ),
+    new Option('--target <gfx>', 'gfx900, gfx90a, gfx942, gfx1030 or gfx1100'),
+    new Option('--wave <lanes>', '32 or 64').argParser(parseWave),
+  ].map((option) => option.helpGroup('Compilation:'));
+}
+
 export function launchOptions(): Option[] {
   const launch = [
     new Option('--kernel <name>', 'the kernel, where the file has several'),
@@ -94,8 +137,6 @@ export function launchOptions(): Option[] {
       repeatable(parseAssignment),
     ),
     new Option('--repeat <n>', 'launch n times; buffers and device variables persist').argParser(wholeNumber(1)),
-    new Option('--target <gfx>', 'gfx900, gfx90a, gfx942, gfx1030 or gfx1100'),
-    new Option('--wave <lanes>', '32 or 64').argParser(parseWave),
   ];
   const simulation = [
     new Option('--uniform <mode>', 'whether a false !amdgpu.uniform takes effect (default: trust)').choices([
@@ -120,6 +161,7 @@ export function launchOptions(): Option[] {
   ];
   return [
     ...launch.map((option) => option.helpGroup('Launch:')),
+    ...sourceOptions(),
     ...simulation.map((option) => option.helpGroup('Simulation:')),
   ];
 }

@@ -1,1 +1,15 @@
-export {};
+export { chooseClang } from './choose-clang.ts';
+export type { Clang } from './clang.ts';
+export { compileToIr } from './compile.ts';
+export { compileError, parseDiagnostics } from './diagnostics.ts';
+export { embeddedClang } from './embedded-clang.ts';
+export { isOpenCl, LANGUAGES, type Language, languageOf } from './languages.ts';
+export * from './load-module.ts';
+export {
+  type CompileOptions,
+  headersDirectory,
+  type OptimizationLevel,
+  SHARED_INIT_MODES,
+  type SharedInit,
+} from './options.ts';
+export { findSystemClang, OLDEST_CLANG } from './system-clang.ts';

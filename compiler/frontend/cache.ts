@@ -1,0 +1,70 @@
+import { createHash } from 'node:crypto';
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+
+const VERSION = 1;
+const MOST_ENTRIES = 1000;
+const ENTRY_NAME = /^[\da-f]{40}\.json$/;
+
+interface Entry<T> {
+  version: number;
+  /** Each file that the value was made from, with its stamp at the time. */
+  stamps: [path: string, stamp: string][];
+  value: T;
+}
+
+function cacheDirectory(): string | undefined {
+  const { GPUDBG_CACHE, XDG_CACHE_HOME } = process.env;
+  if (GPUDBG_CACHE === 'off') return undefined;
+  return GPUDBG_CACHE || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'gpudbg');
+}
+
+/** Changes whenever a file does. The change time catches edits that put the modification time back. */
+export function stampOf(path: string): string {
+  try {
+    const { size, mtimeMs, ctimeMs } = statSync(path);
+    return `${size} ${mtimeMs} ${ctimeMs}`;
+  } catch {
+    return 'absent';
+  }
+}
+
+function readEntry<T>(path: string): T | undefined {
+  try {
+    const { version, stamps, value } = JSON.parse(readFileSync(path, 'utf8')) as Entry<T>;
+    return version === VERSION && stamps.every(([file, stamp]) => stampOf(file) === stamp) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function dropOldest(directory: string): void {
+  const names = readdirSync(directory).filter((name) => ENTRY_NAME.test(name));
+  if (names.length <= MOST_ENTRIES) return;
+  const entries = names.map((name) => ({ path: join(directory, name), age: statSync(join(directory, name)).mtimeMs }));
+  for (const { path } of entries.sort((a, b) => a.age - b.age).slice(0, MOST_ENTRIES / 2)) rmSync(path);
+}
+
+/** The value stored under `key` if none of the files that it came from has changed, else a fresh one. */
+export function cached<T>(key: unknown, make: () => { value: T; files: string[] }): T {
+  const directory = cacheDirectory();
+  if (directory === undefined) return make().value;
+  const path = join(directory, `${createHash('sha256').update(JSON.stringify(key)).digest('hex').slice(0, 40)}.json`);
+  const stored = readEntry<T>(path);
+  if (stored !== undefined) return stored;
+  const started = Date.now();
+  const { value, files } = make();
+  try {
+    // A file that was saved while we read it would be stamped as newer than what the value holds.
+    if (files.some((file) => statSync(file).ctimeMs > started + 1)) return value;
+    const entry: Entry<T> = { version: VERSION, stamps: files.map((file) => [file, stampOf(file)]), value };
+    mkdirSync(directory, { recursive: true, mode: 0o700 });
+    writeFileSync(`${path}.${process.pid}`, JSON.stringify(entry));
+    renameSync(`${path}.${process.pid}`, path);
+    dropOldest(directory);
+  } catch {
+    // A cache that cannot be written costs only time.
+  }
+  return value;
+}

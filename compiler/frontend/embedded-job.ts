@@ -1,0 +1,49 @@
+import { resolve } from 'node:path';
+import type { Tree } from '@yowasp/clang';
+import { type ClangJob, type ClangResult, dependencyArgs, overlayDescription, parseDependencies } from './clang.ts';
+import { scanIncludes } from './includes.ts';
+
+/** The embedded clang sees no disk. It gets copies, which an overlay puts at their real paths. */
+async function runWith(job: ClangJob, files: ClangJob['overlay']): Promise<ClangResult> {
+  const { runLLVM, Exit } = await import('@yowasp/clang');
+  const copies = [...files];
+  const tree: Tree = {
+    copies: Object.fromEntries(copies.map(([, contents], index) => [index, contents])),
+    overlay: overlayDescription(copies.map(([path], index) => [path, `/copies/${index}`])),
+  };
+  const [output, diagnostics]: [Buffer[], Buffer[]] = [[], []];
+  const into = (chunks: Buffer[]) => (bytes: Uint8Array | null) => void (bytes && chunks.push(Buffer.from(bytes)));
+  const args = ['-working-directory', process.cwd(), '-ivfsoverlay', '/overlay', ...dependencyArgs('/dependencies')];
+  let outcome: ClangResult['outcome'] = 'done';
+  let read: string[] = [];
+  try {
+    const options = { stdout: into(output), stderr: into(diagnostics), decodeASCII: false, fetchProgress: () => {} };
+    const after = await runLLVM(['clang', '-cc1', ...args, ...job.args], tree, options);
+    read = parseDependencies(Buffer.from((after?.dependencies as Uint8Array | undefined) ?? []).toString());
+  } catch (error) {
+    const trapped = error instanceof WebAssembly.RuntimeError || /call stack/.test(String(error));
+    if (!(error instanceof Exit) && !trapped) throw error;
+    outcome = trapped ? 'crashed' : 'failed';
+  }
+  return {
+    outcome,
+    output: Buffer.concat(output).toString(),
+    diagnostics: Buffer.concat(diagnostics).toString(),
+    files: read.map((path) => resolve(path)).filter((path) => files.has(path) && !job.overlay.has(path)),
+  };
+}
+
+export async function runEmbeddedJob(job: ClangJob): Promise<ClangResult> {
+  const named = job.args.filter((_, at) => job.args[at - 1] === '-include');
+  let files = scanIncludes(job.overlay, job.includeDirectories, named);
+  for (;;) {
+    const result = await runWith(job, files);
+    // The name in `#include MACRO` shows only when clang misses the file.
+    const missing = /fatal error: '(.+)' file not found/.exec(result.diagnostics)?.[1];
+    if (missing === undefined) return result;
+    named.push(missing);
+    const more = scanIncludes(job.overlay, job.includeDirectories, named);
+    if (more.size === files.size) return result;
+    files = more;
+  }
+}

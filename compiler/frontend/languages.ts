@@ -1,0 +1,40 @@
+import { extname } from 'node:path';
+import { InputError } from '../errors.ts';
+
+export const LANGUAGES = ['hip', 'cuda', 'cl', 'clcpp', 'ir'] as const;
+export type Language = (typeof LANGUAGES)[number];
+export type SourceLanguage = Exclude<Language, 'ir'>;
+
+const BY_EXTENSION: Record<string, Language> = {
+  ...{ '.hip': 'hip', '.cpp': 'hip', '.cc': 'hip', '.cxx': 'hip', '.cu': 'cuda', '.cuh': 'cuda' },
+  ...{ '.cl': 'cl', '.clcpp': 'clcpp', '.ll': 'ir', '.llir': 'ir', '.bc': 'ir' },
+};
+
+export const isOpenCl = (language: Language): boolean => language === 'cl' || language === 'clcpp';
+
+export function languageOf(path: string): Language {
+  const language = BY_EXTENSION[extname(path).toLowerCase()];
+  if (language) return language;
+  throw new InputError(
+    `cannot tell the language of ${path}: name it .hip, .cpp, .cu, .cl, .clcpp, .ll, .llir or .bc, or give --lang ${LANGUAGES.join('|')}`,
+  );
+}
+
+/** Raw bitcode, or bitcode in its wrapper. */
+export const isBitcode = (bytes: Uint8Array): boolean =>
+  ['4243c0de', 'dec0170b'].includes(Buffer.from(bytes.subarray(0, 4)).toString('hex'));
+
+const STANDARDS: Record<SourceLanguage, { fallback: string; pattern: RegExp; choices: string }> = {
+  hip: { fallback: 'c++17', pattern: /^(c|gnu)\+\+(11|14|17|20|23|26|2[abc])$/, choices: 'c++11 to c++26' },
+  cuda: { fallback: 'c++17', pattern: /^(c|gnu)\+\+(11|14|17|20|23|26|2[abc])$/, choices: 'c++11 to c++26' },
+  cl: { fallback: 'cl2.0', pattern: /^cl(1\.[012]|[23]\.0)$/, choices: 'CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0' },
+  clcpp: { fallback: 'clc++2021', pattern: /^clc\+\+(1\.0|2021)?$/, choices: 'CLC++1.0 or CLC++2021' },
+};
+
+/** The `--std` value as clang spells it. */
+export function standardFor(language: SourceLanguage, given: string | undefined): string {
+  const { fallback, pattern, choices } = STANDARDS[language];
+  const standard = given?.toLowerCase().replace(/^(?=\d\.\d$)/, 'cl') ?? fallback;
+  if (!pattern.test(standard)) throw new InputError(`--std ${given} does not fit this file's language; use ${choices}`);
+  return standard;
+}

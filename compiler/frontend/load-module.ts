@@ -1,0 +1,47 @@
+import { decodeText, readBytes, type SourceText } from '../files.ts';
+import type { Module } from '../ir/model.ts';
+import { readModule } from '../ir/reader/module-reader.ts';
+import { chooseClang } from './choose-clang.ts';
+import { compileToIr, disassemble } from './compile.ts';
+import { isBitcode, type Language, languageOf } from './languages.ts';
+import type { CompileOptions, OptimizationLevel } from './options.ts';
+
+/** A file as the user gave it. Bitcode has no text. */
+export interface InputFile extends SourceText {
+  bitcode?: Uint8Array;
+}
+
+export interface LoadedModule {
+  /** Its `source` is the IR text. */
+  module: Module;
+  /** The user's own file. */
+  source: SourceText;
+  language: Language;
+  /** The clang that made the IR, if one did. */
+  compiler?: string;
+  /** Absent for IR. */
+  optimize?: OptimizationLevel;
+  /** What clang printed. */
+  warnings: string;
+  notices: string[];
+}
+
+export function readInputFile(path: string): InputFile {
+  const bytes = readBytes(path);
+  return isBitcode(bytes) ? { path, text: '', bitcode: bytes } : { path, text: decodeText(bytes) };
+}
+
+/** From source, IR or bitcode to a module that is ready to launch. */
+export function loadModule(source: InputFile, options: CompileOptions = {}): LoadedModule {
+  const { path, bitcode } = source;
+  const language = bitcode ? 'ir' : (options.lang ?? languageOf(path));
+  if (language === 'ir') {
+    const clang = bitcode && (options.clang ?? chooseClang());
+    const module = readModule(bitcode ? { path, text: disassemble(path, bitcode, clang) } : source);
+    return { module, source: module.source, language, compiler: clang?.name, warnings: '', notices: [] };
+  }
+  const { text, compiler, warnings, choice } = compileToIr(source, language, options);
+  const { optimize = 0 } = options;
+  const module = readModule({ path: `${path}.ll`, text });
+  return { module, source, language, compiler, optimize, warnings, notices: choice.notices };
+}

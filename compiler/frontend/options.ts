@@ -1,0 +1,78 @@
+import { join } from 'node:path';
+import { packagePath } from '../files.ts';
+import type { Target, WaveSize } from '../targets.ts';
+import type { Clang } from './clang.ts';
+import { isOpenCl, type Language, type SourceLanguage, standardFor } from './languages.ts';
+
+export type OptimizationLevel = 0 | 1 | 2 | 3;
+export const SHARED_INIT_MODES = ['clang', 'nvcc-legacy', 'nvcc'] as const;
+export type SharedInit = (typeof SHARED_INIT_MODES)[number];
+
+export interface CompileOptions {
+  /** By default, what the file's extension says. */
+  lang?: Language;
+  /** At 0, the default, clang does not optimise. */
+  optimize?: OptimizationLevel;
+  include?: string[];
+  /** `NAME` or `NAME=VALUE`. */
+  define?: string[];
+  std?: string;
+  sharedInit?: SharedInit;
+  target?: string;
+  wave?: WaveSize;
+  /** By default, `chooseClang()`. */
+  clang?: Clang;
+  /** Further options for `clang -cc1`. They never come from a user's file. */
+  extraArgs?: string[];
+}
+
+export const headersDirectory = (): string => packagePath('compiler', 'headers');
+
+/** What every run of clang gets, whether it reads source or IR. */
+export const IR_OUTPUT_ARGS = ['-triple', 'amdgcn-amd-amdhsa', '-emit-llvm', '-disable-free', '-o', '-'];
+
+export function targetArgs(target: Target, waveSize: WaveSize): string[] {
+  const isDefault = waveSize === target.waveSizes[0];
+  return ['-target-cpu', target.name, ...(isDefault ? [] : ['-target-feature', `+wavefrontsize${waveSize}`])];
+}
+
+function hipArgs(clang: Clang, language: SourceLanguage, standard: string): string[] {
+  return [
+    ...['-x', 'hip', `-std=${standard}`, '-fcuda-is-device', '-fhip-new-launch-api', '-fcuda-allow-variadic-functions'],
+    ...['-fcxx-exceptions', '-fexceptions', '-fdeprecated-macro'],
+    ...clang.hostArgs,
+    ...(language === 'cuda' ? ['-DGPUDBG_CUDA=1'] : []),
+    ...['-I', headersDirectory(), '-include', join(headersDirectory(), 'gpudbg', 'prelude.h')],
+  ];
+}
+
+function openClArgs(clang: Clang, language: SourceLanguage, standard: string): string[] {
+  return [
+    ...['-x', language, `-cl-std=${standard}`, '-finclude-default-header', '-fdeclare-opencl-builtins'],
+    ...['-cl-kernel-arg-info', '-ffp-contract=on', '-internal-isystem', join(clang.resourceDirectory, 'include')],
+  ];
+}
+
+/** The options for `clang -cc1` that make device IR of a source file, less the file itself. */
+export function sourceArgs(
+  clang: Clang,
+  language: SourceLanguage,
+  { target, waveSize }: { target: Target; waveSize: WaveSize },
+  { optimize = 0, include = [], define = [], std, extraArgs = [] }: CompileOptions,
+): string[] {
+  return [
+    ...IR_OUTPUT_ARGS,
+    ...targetArgs(target, waveSize),
+    ...[`-O${optimize}`, '-disable-O0-optnone', '-resource-dir', clang.resourceDirectory],
+    ...['-debug-info-kind=standalone', '-dwarf-version=5', `-fdebug-compilation-dir=${process.cwd()}`],
+    ...['-fgnuc-version=4.2.1', '-fno-threadsafe-statics', '-fno-rounding-math', '-ferror-limit', '10'],
+    // gpudbg's headers come before the user's -I, which may well name a real toolkit's.
+    ...(isOpenCl(language) ? openClArgs : hipArgs)(clang, language, standardFor(language, std)),
+    ...include.flatMap((directory) => ['-I', asOperand(directory)]),
+    ...[`GPUDBG_WAVE_SIZE=${waveSize}`, ...define].map((macro) => `-D${macro}`),
+    ...extraArgs,
+  ];
+}
+
+/** A path that clang cannot take for an option or a response file. */
+export const asOperand = (path: string): string => (/^[-@=]/.test(path) ? `./${path}` : path);
