@@ -16,6 +16,11 @@ export class Random {
     return (word ^ (word >>> 16)) >>> 0;
   }
 
+  /** Moves on as if `nextWord` had been called this often. */
+  skip(words: number): void {
+    this.state = (this.state + Math.imul(words, 0x9e3779b9)) | 0;
+  }
+
   below(limit: number): number {
     return Math.floor((this.nextWord() / 2 ** 32) * limit);
   }

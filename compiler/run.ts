@@ -77,7 +77,12 @@ export interface RunBuffer {
 }
 
 export interface Timing {
+  /** Estimated, for all launches of the run, from the first wave's start to the last one's end. */
   cycles: number;
+  /** The cycles at the target's clock, plus the fixed cost of each launch. */
+  microseconds: number;
+  /** What takes the most time, such as `latency` or `memory bandwidth`. */
+  limit: string;
 }
 
 /** The outcome of a launch, from any back end. */

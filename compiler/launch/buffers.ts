@@ -4,9 +4,19 @@ import { readBytes } from '../files.ts';
 import { Random } from '../random.ts';
 import { ELEMENT_TYPES, type Element, Elements, type ElementType } from './element-types.ts';
 import { decodeNpy } from './npy.ts';
-import { type BufferSpec, parseFloatValue, parseInteger } from './value-syntax.ts';
+import { type BufferSpec, type Fill, parseFloatValue, parseInteger } from './value-syntax.ts';
 
 export const MAX_BUFFER_BYTES = 2 ** 30;
+/** Generated code holds offsets in 32 bits. */
+const MAX_DEFERRED_BYTES = 2 ** 32 - 1;
+/** A smaller buffer is quicker to fill at once. */
+const MIN_DEFERRED_BYTES = 2 ** 24;
+
+export interface DeferredContents {
+  length: number;
+  /** Both are in bytes, and cover whole elements. */
+  read(start: number, length: number): Uint8Array;
+}
 
 export interface LaunchBuffer {
   name: string;
@@ -21,6 +31,8 @@ export interface LaunchBuffer {
   address?: number;
   /** For a partly written buffer: non-zero for each byte that was never written. */
   undefinedBytes?: Uint8Array;
+  /** For a buffer that is filled on demand, as `profile --sample` asks. Its `bytes` are empty. */
+  deferred?: DeferredContents;
 }
 
 /** What never-written memory holds: not zero, so that relying on zero shows. */
@@ -37,30 +49,48 @@ function randomElement(type: ElementType, random: Random): Element {
   return bytes === 8 ? (BigInt(random.nextWord()) << 32n) | BigInt(random.nextWord()) : random.nextWord();
 }
 
-/** Makes a buffer's contents. Files are looked up from `directory`; `:random` is seeded by the name. */
-export function createBuffer(name: string, spec: BufferSpec, directory = '.'): LaunchBuffer {
+/** Makes `count` elements of a buffer, from its element `first`. `:random` is seeded by the name. */
+function generator(name: string, type: ElementType, fill: Fill): (first: number, count: number) => Uint8Array {
+  const size = ELEMENT_TYPES[type].bytes;
+  const list = fill.kind === 'list' ? fill.values.map((text) => parseElement(type, text)) : [];
+  return (first, count) => {
+    const bytes = new Uint8Array(count * size);
+    const elements = new Elements({ type, bytes });
+    if (fill.kind === 'uninit') bytes.fill(UNWRITTEN_BYTE);
+    if (fill.kind === 'iota') for (let index = 0; index < count; index++) elements.set(index, first + index);
+    if (fill.kind === 'random') {
+      const random = Random.fromText(name);
+      random.skip(size === 8 && type !== 'f64' ? 2 * first : first);
+      for (let index = 0; index < count; index++) elements.set(index, randomElement(type, random));
+    }
+    if (list.length > 0) {
+      for (let index = 0; index < Math.min(count, list.length); index++)
+        elements.set(index, list[(first + index) % list.length]!);
+      for (let filled = list.length * size; filled < bytes.length; filled *= 2) bytes.copyWithin(filled, 0, filled);
+    }
+    return bytes;
+  };
+}
+
+/** Makes a buffer's contents. Files are looked up from `directory`. */
+export function createBuffer(name: string, spec: BufferSpec, directory = '.', mayDefer = false): LaunchBuffer {
   const locate = (path: string): string => (isAbsolute(path) ? path : join(directory, path));
   if (spec.kind === 'npy')
     return { name, ...decodeNpy(readBytes(locate(spec.path)), locate(spec.path)), uninitialized: false };
   const { type, count, fill } = spec;
-  const length = count * ELEMENT_TYPES[type].bytes;
-  if (length > MAX_BUFFER_BYTES) throw new InputError(`a buffer can hold at most ${MAX_BUFFER_BYTES / 2 ** 20} MiB`);
-  const buffer: LaunchBuffer = { name, type, bytes: new Uint8Array(length), uninitialized: fill.kind === 'uninit' };
-  const elements = new Elements(buffer);
-  if (fill.kind === 'uninit') buffer.bytes.fill(UNWRITTEN_BYTE);
-  if (fill.kind === 'iota') for (let index = 0; index < count; index++) elements.set(index, index);
-  if (fill.kind === 'random') {
-    const random = Random.fromText(name);
-    for (let index = 0; index < count; index++) elements.set(index, randomElement(type, random));
+  const size = ELEMENT_TYPES[type].bytes;
+  const length = count * size;
+  if (fill.kind === 'list' && fill.values.length > count)
+    throw new InputError(`${fill.values.length} values do not fit in ${type}[${count}]`);
+  const generate = generator(name, type, fill);
+  if (mayDefer && fill.kind !== 'file' && length >= MIN_DEFERRED_BYTES) {
+    if (length > MAX_DEFERRED_BYTES) throw new InputError('even with --sample, a buffer must be under 4 GiB');
+    const read = (start: number, bytes: number): Uint8Array => generate(start / size, bytes / size);
+    return { name, type, bytes: new Uint8Array(0), uninitialized: false, deferred: { length, read } };
   }
-  if (fill.kind === 'list') {
-    if (fill.values.length > count)
-      throw new InputError(`${fill.values.length} values do not fit in ${type}[${count}]`);
-    for (const [index, text] of fill.values.entries()) elements.set(index, parseElement(type, text));
-    for (let filled = fill.values.length * ELEMENT_TYPES[type].bytes; filled < length; filled *= 2) {
-      buffer.bytes.copyWithin(filled, 0, filled);
-    }
-  }
+  if (length > MAX_BUFFER_BYTES)
+    throw new InputError(`a buffer can hold at most ${MAX_BUFFER_BYTES / 2 ** 20} MiB, except in profile --sample`);
+  const buffer: LaunchBuffer = { name, type, bytes: generate(0, count), uninitialized: fill.kind === 'uninit' };
   if (fill.kind === 'file') {
     const path = locate(fill.path);
     const file = readBytes(path);

@@ -149,7 +149,7 @@ export function emptyLaunch(module: Module, kernel: IrFunction, request: LaunchR
 export function buildLaunch(module: Module, request: LaunchRequest): Launch {
   const launch = emptyLaunch(module, selectKernel(module, request.kernel), request);
   const { parameters, lds } = launch;
-  const encoder = new ValueEncoder(module.layout, lds);
+  const encoder = new ValueEncoder(module.layout, lds, request.deferBuffers);
   launch.buffers = encoder.buffers;
   const names = encodeArguments(launch, request.args ?? [], encoder);
   for (const assignment of new Map(request.symbols?.map((symbol) => [symbol.name, symbol])).values()) {

@@ -68,6 +68,8 @@ export interface LaunchRequest {
   repeat?: number;
   target?: string;
   wave?: WaveSize;
+  /** Whether large buffers are filled on demand. Only `profile --sample` can run such a launch. */
+  deferBuffers?: boolean;
 }
 
 export const volumeOf = ([x, y, z]: Dim3): number => x * y * z;

@@ -27,6 +27,7 @@ export class ValueEncoder {
   constructor(
     private readonly layout: DataLayout,
     private readonly lds: LdsLayout,
+    private readonly deferBuffers = false,
   ) {}
 
   encode(type: IrType, spec: ValueSpec, to: Destination): void {
@@ -108,7 +109,7 @@ export class ValueEncoder {
     } else if (spec.kind === 'reference') {
       this.references.push({ to, bits, name: spec.name, offset: spec.offset });
     } else if (spec.kind === 'buffer' || spec.kind === 'npy') {
-      const buffer = createBuffer(name, spec, to.directory);
+      const buffer = createBuffer(name, spec, to.directory, this.deferBuffers);
       this.buffers.push(buffer);
       into.pointers.push({ at, bits, target: { buffer }, offset: 0 });
     } else throw new InputError(`${name} is a pointer, so it takes a buffer such as f32[256], &other or null`);

@@ -55,12 +55,14 @@ export class Device {
     // A bare position would make messages such as "0[3] lies past the end of 0".
     const name = /^\d/.test(buffer.name) ? `arg${buffer.name}` : buffer.name;
     if (!this.buffers.has(buffer)) {
+      // A deferred buffer has addresses but no linear memory: timing/pager.ts serves its accesses.
+      const extent = buffer.deferred ? { size: buffer.deferred.length, linear: 0 } : { size: bytes.length };
       this.buffers.set(
         buffer,
         this.allocations.addGlobal({
           name,
           address,
-          size: bytes.length,
+          ...extent,
           elementBytes: ELEMENT_TYPES[type].bytes,
           buffer,
         }),

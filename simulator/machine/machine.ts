@@ -182,7 +182,9 @@ export class Machine {
     this.frame = frame;
     const exit = code(stack + frame.offset, entry);
     const { words } = memory;
-    state.time += budget - words[CONTROL.budget / 4]!;
+    const steps = budget - words[CONTROL.budget / 4]!;
+    state.time += steps;
+    turn.wave.steps = (turn.wave.steps ?? 0) + steps;
     state.idleEvents += turn.fuel - words[CONTROL.fuel / 4]!;
     state.threadInstructions +=
       words[CONTROL.threadInstructions / 4]! + words[CONTROL.threadInstructions / 4 + 1]! * 2 ** 32;
@@ -198,6 +200,7 @@ export class Machine {
     const { wave } = turn;
     const { state } = this;
     this.enter(wave);
+    for (const observer of this.observers) observer.turn?.(wave);
     let [isBeforeStep, wasDeclined] = [false, false];
     while (wave.status === 'ready') {
       const frame = wave.frames[wave.frames.length - 1]!;

@@ -21,6 +21,8 @@ export interface Fence {
 export interface Observer {
   wantsAllAccesses?: boolean;
   wantsBlocks?: boolean;
+  /** A wave is about to run: its turn begins, or goes on after a pause. */
+  turn?(wave: Wave): void;
   access?(access: Access): void;
   block?(wave: Wave, block: LaneBlock, lanes: LaneMask): void;
   fence?(call: HostCall, fence: Fence): void;

@@ -37,6 +37,8 @@ export interface Wave {
   /** The lanes that hold a work-item. */
   lanes: LaneMask;
   frames: Frame[];
+  /** How many of the timeline's steps it has run. */
+  steps?: number;
   /** Its latest barrier. */
   arrival?: BarrierArrival;
 }
