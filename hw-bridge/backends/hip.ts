@@ -1,0 +1,70 @@
+import { alignUp, functionName, InputError, type Launch, readBytes, volumeOf } from '../../compiler/index.ts';
+import { buildCodeObject, type CodeObject } from '../code-object/build.ts';
+import { readElf } from '../code-object/elf.ts';
+import { HIDDEN_ARGUMENTS_SYMBOL, hiddenArgumentBytes } from '../code-object/hidden-arguments.ts';
+import { type KernelMetadata, readCodeObject } from '../code-object/metadata.ts';
+import { type Hardware, processorOf } from '../runtimes.ts';
+import { driverJob, hostVariables, type Plan, type PlanOptions } from './plan.ts';
+
+/** The widest OpenCL vector. */
+const LOCAL_ALIGNMENT = 128;
+
+const ready = (path: string): CodeObject => ({
+  image: readBytes(path),
+  compiler: path,
+  notices: [],
+  hasOwnHiddenArguments: false,
+});
+
+/** The runtime checks little of this, and its status codes change between releases. */
+function matchingKernel(launch: Launch, image: Uint8Array, name: string, processor: string): KernelMetadata {
+  const metadata = readCodeObject(image, name);
+  if (metadata.processor !== processor && !metadata.processor.endsWith('generic'))
+    throw new InputError(`${name} is for ${metadata.processor}, but the device is ${processor}`);
+  const kernel = metadata.kernels.find((candidate) => candidate.name === launch.kernel.name);
+  if (!kernel)
+    throw new InputError(
+      `${name} has no kernel ${launch.kernel.name}; it has ${metadata.kernels.map((k) => k.name).join(', ') || 'none'}`,
+    );
+  const sizes = (list: { bytes: number }[]): string => list.map(({ bytes }) => bytes).join(', ');
+  if (sizes(kernel.explicitArguments) !== sizes(launch.parameters)) {
+    throw new InputError(
+      `${name} takes arguments of [${sizes(kernel.explicitArguments)}] bytes, but the launch has [${sizes(launch.parameters)}]`,
+    );
+  }
+  if (kernel.explicitArguments.some(({ kind }) => kind === 'dynamic_shared_pointer'))
+    throw new InputError(`${name} takes a local pointer, which HIP cannot pass; leave out --code-object`);
+  if (volumeOf(launch.block) > kernel.mostWorkItems) {
+    throw new InputError(
+      `${functionName(launch.kernel)} is compiled for at most ${kernel.mostWorkItems} work-items in a workgroup, but --block asks for ${volumeOf(launch.block)}`,
+    );
+  }
+  return kernel;
+}
+
+export function planHip(launch: Launch, hardware: Hardware, { codeObject, optimise }: PlanOptions): Plan {
+  const { module, waveSize, lds } = launch;
+  const processor = processorOf(hardware);
+  if (launch.globalOffset.some(Boolean)) throw new InputError('HIP has no --global-offset; use --on opencl');
+  if (waveSize === 32 && !codeObject && /^gfx\w{3}$/.test(processor))
+    throw new InputError(`the launch has waves of 32, which the device, ${processor}, cannot run`);
+  const variables = hostVariables(launch);
+  const version = Number.parseInt(hardware.version!, 10) >= 6 ? 5 : 4;
+  const { image, compiler, notices, hasOwnHiddenArguments } = codeObject
+    ? ready(codeObject)
+    : buildCodeObject(module, { processor, waveSize, version, optimise, hostVariables: variables });
+  const kernel = matchingKernel(launch, image, codeObject ?? 'the code object', processor);
+  if (kernel.waveSize !== waveSize)
+    notices.push(`${codeObject} runs with waves of ${kernel.waveSize}, not ${waveSize}.`);
+
+  const ldsShift = alignUp(Math.max(0, kernel.ldsBytes - lds.staticBytes), LOCAL_ALIGNMENT);
+  const job = driverJob(launch, image, variables, ldsShift);
+  if (lds.variables.some(({ kind }) => kind === 'argument'))
+    job.dynamicLdsBytes = lds.bytes + ldsShift - kernel.ldsBytes;
+  // It is linked in only if some function uses it.
+  if (hasOwnHiddenArguments && readElf(image).symbols.some(({ name }) => name === HIDDEN_ARGUMENTS_SYMBOL)) {
+    const value = { bytes: hiddenArgumentBytes(launch, job.dynamicLdsBytes), pointers: [] };
+    job.symbols.push({ name: HIDDEN_ARGUMENTS_SYMBOL, value });
+  }
+  return { job, variables, compiler, notices };
+}

@@ -1,0 +1,96 @@
+import {
+  containsPointer,
+  type EncodedValue,
+  type GlobalVariable,
+  type KernelParameter,
+  type Launch,
+  type PointerField,
+  reachOf,
+  writeBits,
+} from '../../compiler/index.ts';
+import type { DriverJob, Job, JobValue } from '../child/protocol.ts';
+import { GUARD_BYTES, withGuards } from '../guards.ts';
+
+/** The user's source, for the back ends that compile it with the vendor's own compiler. */
+export interface SourceFile {
+  path: string;
+  language: string;
+  includes: string[];
+  defines: string[];
+  standard?: string;
+}
+
+export interface PlanOptions {
+  /** Absent for IR. */
+  source?: SourceFile;
+  /** A ready code object, cubin or PTX file. */
+  codeObject?: string;
+  optimise: boolean;
+}
+
+/** A back end's translation of a launch. */
+export interface Plan {
+  job: Job;
+  /** What the job's first symbols are. */
+  variables: GlobalVariable[];
+  compiler: string;
+  notices: string[];
+}
+
+/** The variables that are set or read back. Addresses mean nothing on another device, so pointers are only set. */
+export function hostVariables({ module, kernel, symbols }: Launch): GlobalVariable[] {
+  const reached = [...reachOf(module, kernel).variables].filter(
+    ({ initializer, pointerType, attributes, valueType, isConstant }) =>
+      initializer &&
+      pointerType.space !== 'lds' &&
+      !attributes.has('private') &&
+      !containsPointer(valueType) &&
+      (!isConstant || attributes.has('externally_initialized')),
+  );
+  return [...new Set([...reached, ...symbols.map(({ variable }) => variable)])];
+}
+
+export function argumentOf({ arguments: { bytes, pointers } }: Launch, parameter: KernelParameter): EncodedValue {
+  const [start, end] = [parameter.offset, parameter.offset + parameter.bytes];
+  const within = pointers.filter(({ at }) => at >= start && at < end);
+  return {
+    bytes: bytes.slice(start, end),
+    pointers: within.map((field): PointerField => ({ ...field, at: field.at - start })),
+  };
+}
+
+function jobValue(launch: Launch, value: EncodedValue, ldsShift: number): JobValue {
+  const bytes = value.bytes.slice();
+  const pointers = value.pointers.flatMap(({ at, bits, target, offset }) => {
+    if ('buffer' in target)
+      return [{ at, buffer: launch.buffers.indexOf(target.buffer), offset: GUARD_BYTES + offset }];
+    writeBits(bytes, at, bits / 8, BigInt(target.lds.offset + ldsShift + offset));
+    return [];
+  });
+  return { bytes, pointers };
+}
+
+export function commonJob({
+  kernel,
+  grid,
+  block,
+  repeat,
+  buffers,
+}: Launch): Pick<Job, 'kernel' | 'grid' | 'block' | 'repeat' | 'buffers'> {
+  return { kernel: kernel.name, grid, block, repeat, buffers: buffers.map(withGuards) };
+}
+
+/** `ldsShift` moves the `local` arguments past static LDS that is larger than the launch reckoned. */
+export function driverJob(launch: Launch, image: Uint8Array, variables: GlobalVariable[], ldsShift = 0): DriverJob {
+  return {
+    ...commonJob(launch),
+    kind: 'driver',
+    image,
+    dynamicLdsBytes: launch.dynamicLdsBytes,
+    arguments: launch.parameters.map((parameter) => jobValue(launch, argumentOf(launch, parameter), ldsShift)),
+    symbols: variables.map((variable) => {
+      const setting = launch.symbols.findLast((symbol) => symbol.variable === variable);
+      return { name: variable.name, value: setting && jobValue(launch, setting, 0) };
+    }),
+  };
+}

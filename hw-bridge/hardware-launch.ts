@@ -1,0 +1,77 @@
+import {
+  containsPointer,
+  declaredElementType,
+  elementTypeOf,
+  type GlobalVariable,
+  type Launch,
+  nodeField,
+  type Run,
+  type RunBuffer,
+  variableName,
+} from '../compiler/index.ts';
+import { planCuda } from './backends/cuda.ts';
+import { planHip } from './backends/hip.ts';
+import { planOpenCl } from './backends/opencl.ts';
+import type { Plan, PlanOptions } from './backends/plan.ts';
+import { askBridge, DEFAULT_DEADLINE_SECONDS } from './child/bridge-process.ts';
+import type { JobResult } from './child/protocol.ts';
+import { findOverrun, withoutGuards } from './guards.ts';
+import type { Hardware } from './runtimes.ts';
+
+const PLANNERS = { hip: planHip, cuda: planCuda, opencl: planOpenCl };
+
+export interface HardwareRun extends Run {
+  /** On the device, for all launches together. */
+  kernelMs: number;
+}
+
+const differ = (a: Uint8Array, b: Uint8Array): boolean => Buffer.compare(a, b) !== 0;
+
+/** A launch, compiled for one device. Each run starts from the launch's buffers, in a process of its own. */
+export class HardwareLaunch {
+  readonly plan: Plan;
+
+  constructor(
+    private readonly launch: Launch,
+    private readonly hardware: Hardware,
+    options: PlanOptions,
+  ) {
+    this.plan = PLANNERS[hardware.backend](launch, hardware, options);
+  }
+
+  /** A fault, an abort or a hang is a ToolError. A buffer counts as written if it changed. */
+  async run(deadlineSeconds = DEFAULT_DEADLINE_SECONDS): Promise<HardwareRun> {
+    const { addon, backend, library, index: device, preload } = this.hardware;
+    const { job, variables } = this.plan;
+    const { buffers } = this.launch;
+    const { result, stdout } = await askBridge<JobResult>(
+      { addon, backend, library, device, job },
+      { deadlineSeconds, preload },
+    );
+    const args = buffers.map(({ name, type, bytes: before }, index): RunBuffer => {
+      const bytes = withoutGuards(result.buffers[index]!);
+      return { name, kind: 'argument', type, bytes, written: differ(before, bytes) };
+    });
+    const symbols = variables.flatMap((variable, index): RunBuffer[] => {
+      const read = result.symbols[index];
+      if (!read || containsPointer(variable.valueType)) return [];
+      const written = differ(read.before, read.after);
+      return [
+        { name: variableName(variable), kind: 'symbol', type: this.typeOf(variable), bytes: read.after, written },
+      ];
+    });
+    const findings = buffers.flatMap(
+      (buffer, index) => findOverrun(buffer, job.buffers[index]!, result.buffers[index]!) ?? [],
+    );
+    return { backend, buffers: [...args, ...symbols], stdout, findings, timing: null, kernelMs: result.kernelMs };
+  }
+
+  private typeOf(variable: GlobalVariable): RunBuffer['type'] {
+    return (
+      this.launch.symbols.find((symbol) => symbol.variable === variable)?.type ??
+      declaredElementType(nodeField(nodeField(variable.metadata.get('dbg'), 'var'), 'type')) ??
+      elementTypeOf(variable.valueType) ??
+      'u8'
+    );
+  }
+}
