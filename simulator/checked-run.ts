@@ -1,5 +1,6 @@
 import type { Finding, Launch, Timing } from '../compiler/index.ts';
-import { BarrierDivergence } from './checks/barrier-divergence.ts';
+import { attachChecks } from './checks/attach.ts';
+import { RaceDetector } from './checks/races/detector.ts';
 import { Machine, type MachineOptions } from './machine/machine.ts';
 import type { Program } from './machine/program.ts';
 import type { Suspects } from './machine/race-filter.ts';
@@ -20,16 +21,28 @@ export interface CheckedRun {
 
 const STEPS_BETWEEN_PROGRESS = 200_000;
 
-function runToEnd(machine: Machine, { onProgress }: CheckedRunOptions): void {
-  const { state, scheduler, launch } = machine;
-  while (!state.isFinished) {
-    machine.advance({ at: state.time + STEPS_BETWEEN_PROGRESS });
-    const done = state.launchIndex * scheduler.groupCount + state.admitted - state.residents.length;
-    onProgress?.(done, launch.repeat * scheduler.groupCount);
+function* runToEnd(machine: Machine): Generator<Machine> {
+  while (!machine.state.isFinished) {
+    machine.advance({ at: machine.state.time + STEPS_BETWEEN_PROGRESS });
+    yield machine;
+  }
+}
+
+/** Drives a gradual run to its result. */
+export function finish<Result>(run: Generator<Machine, Result>, { onProgress }: CheckedRunOptions): Result {
+  for (;;) {
+    const { done, value } = run.next();
+    if (done) return value;
+    const { state, scheduler, launch } = value;
+    onProgress?.(
+      state.launchIndex * scheduler.groupCount + state.admitted - state.residents.length,
+      launch.repeat * scheduler.groupCount,
+    );
   }
 }
 
 function detectRaces(machine: Machine, suspects: Suspects): void {
+  machine.observers.push(new RaceDetector(machine, suspects));
   for (const { allocation, accesses } of machine.footprints) {
     const synchronises = accesses.some(({ atomicity, isVolatile }) => atomicity || isVolatile);
     if (synchronises || suspects.includes(allocation)) machine.observeAllocation(allocation);
@@ -38,18 +51,19 @@ function detectRaces(machine: Machine, suspects: Suspects): void {
 
 /**
  * Runs a launch with all its checks. Details that are too costly to keep on every run, such as the two sides of a
- * race, come from a second pass, so `start` must put memory back as it was each time.
+ * race, come from a second pass, so `start` must put memory back as it was each time. It yields every few
+ * milliseconds, so that a caller can show progress or give up.
  */
-export function runChecked(start: () => Machine, options: CheckedRunOptions = {}): CheckedRun {
+export function* runChecked(start: () => Machine, options: CheckedRunOptions = {}): Generator<Machine, CheckedRun> {
   let machine = start();
   const suspects = machine.program.filtersRaces ? machine.filterRaces().suspects : undefined;
-  runToEnd(machine, options);
+  yield* runToEnd(machine);
   const investigate = options.investigate?.();
   if (investigate || suspects?.isEmpty === false) {
     machine = start();
     if (suspects?.isEmpty === false) detectRaces(machine, suspects);
     investigate?.(machine);
-    runToEnd(machine, options);
+    yield* runToEnd(machine);
   }
   return { machine, findings: machine.findings.all, timing: null };
 }
@@ -64,13 +78,13 @@ export function runOnDevice(program: Program, launch: Launch, options: MachineOp
     for (const step of restore) step();
     const isFirst = !machine;
     machine = new Machine(program, launch, options);
-    if (program.checks.has('barrier-divergence')) machine.observers.push(new BarrierDivergence(machine));
+    attachChecks(machine);
     const written = machine.footprints.filter(({ allocation, isWritten }) => isWritten && allocation.kind === 'global');
     if (isFirst) restore = written.map(({ allocation }) => device.save(allocation));
     return machine;
   };
   try {
-    return runChecked(start, options);
+    return finish(runChecked(start, options), options);
   } finally {
     machine?.release();
   }

@@ -1,6 +1,7 @@
 import { InputError, type Launch, type LaunchBuffer, type Run } from '../compiler/index.ts';
-import { type CheckedRunOptions, runChecked } from './checked-run.ts';
+import { type CheckedRunOptions, finish, runChecked } from './checked-run.ts';
 import { WrongResult } from './checks/wrong-result.ts';
+import type { Machine } from './machine/machine.ts';
 import type { Schedule } from './scheduling/schedule.ts';
 import { Simulation, type SimulationOptions } from './simulation.ts';
 
@@ -22,12 +23,15 @@ function findWrongResults(simulation: Simulation, { expected = [], tolerance }: 
   });
 }
 
-/** One run of a simulation. Its buffers are the device's own bytes, which the next run overwrites. */
-export function runSimulation(simulation: Simulation, options: RunOptions, schedule?: Schedule): Run {
+/** One run of a simulation, which yields the machine of its present pass every few milliseconds. */
+export function* runGradually(
+  simulation: Simulation,
+  options: RunOptions,
+  schedule?: Schedule,
+): Generator<Machine, Run> {
   const started = performance.now();
   let wrongResults: WrongResult[] = [];
-  const { machine, findings, timing } = runChecked(() => simulation.start(schedule), {
-    onProgress: options.onProgress,
+  const { machine, findings, timing } = yield* runChecked(() => simulation.start(schedule), {
     investigate() {
       wrongResults = findWrongResults(simulation, options);
       if (wrongResults.length === 0) return undefined;
@@ -47,6 +51,11 @@ export function runSimulation(simulation: Simulation, options: RunOptions, sched
     timing,
     stats: { threadInstructions, waveInstructions: time, simulateMs: performance.now() - started },
   };
+}
+
+/** One run of a simulation. Its buffers are the device's own bytes, which the next run overwrites. */
+export function runSimulation(simulation: Simulation, options: RunOptions, schedule?: Schedule): Run {
+  return finish(runGradually(simulation, options, schedule), options);
 }
 
 /** Runs a launch to its end, with its checks. */

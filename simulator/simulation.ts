@@ -12,7 +12,7 @@ import {
   type RunBuffer,
   reachOf,
 } from '../compiler/index.ts';
-import { BarrierDivergence } from './checks/barrier-divergence.ts';
+import { attachChecks } from './checks/attach.ts';
 import type { Allocation } from './machine/allocations.ts';
 import { Device } from './machine/device.ts';
 import { Machine } from './machine/machine.ts';
@@ -32,7 +32,7 @@ const MAX_VARIABLE_BYTES = 2 ** 30;
 
 /** A launch on a device of its own. It can be started any number of times, and generates its code only once. */
 export class Simulation {
-  readonly device = new Device();
+  readonly device: Device;
   readonly program: Program;
   private readonly variables: GlobalVariable[];
   private readonly schedule: Schedule;
@@ -50,6 +50,8 @@ export class Simulation {
     } = options;
     const { module, kernel, symbols } = launch;
     this.schedule = schedule;
+    // The buffers, and room for the race filter's stamps.
+    this.device = new Device(4 * launch.buffers.reduce((sum, { bytes }) => sum + bytes.length, 0));
     for (const { address = 0, bytes } of launch.buffers)
       this.device.allocations.skipAddressesUpTo(address + bytes.length);
     this.program = new Program(this.device, launch, {
@@ -71,7 +73,7 @@ export class Simulation {
     for (const buffer of launch.buffers) device.upload(buffer);
     for (const variable of this.variables) this.initialise(variable);
     const machine = new Machine(program, launch, { ...this.options, schedule });
-    if (program.checks.has('barrier-divergence')) machine.observers.push(new BarrierDivergence(machine));
+    attachChecks(machine);
     this.machine = machine;
     return machine;
   }

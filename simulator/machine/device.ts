@@ -28,26 +28,34 @@ export function innermostElementBytes(module: Module, type: IrType): number {
 
 /** A simulated GPU's global memory and code, which outlive any one launch. */
 export class Device {
-  readonly memory = new LinearMemory();
-  readonly allocations = new Allocations(this.memory);
-  readonly runtime = new Runtime(this.memory);
-  readonly areas = {
-    arguments: this.allocations.addGlobal({
-      name: 'the kernel arguments',
-      kind: 'constant',
-      linear: ARGUMENT_BYTES,
-      size: DISPATCH_PACKET - ARGUMENT_BYTES,
-    }),
-    dispatchPacket: this.allocations.addGlobal({
-      name: 'the dispatch packet',
-      kind: 'constant',
-      linear: DISPATCH_PACKET,
-      size: 64,
-    }),
-  };
+  readonly memory: LinearMemory;
+  readonly allocations: Allocations;
+  readonly runtime: Runtime;
+  readonly areas: Record<'arguments' | 'dispatchPacket', Allocation>;
   private readonly buffers = new Map<LaunchBuffer, Allocation>();
   private readonly variables = new Map<GlobalVariable, Allocation>();
   private readonly functions: IrFunction[] = [];
+
+  /** The memory grows past `expectedBytes` if it must. */
+  constructor(expectedBytes = 0) {
+    this.memory = new LinearMemory(expectedBytes);
+    this.allocations = new Allocations(this.memory);
+    this.runtime = new Runtime(this.memory);
+    this.areas = {
+      arguments: this.allocations.addGlobal({
+        name: 'the kernel arguments',
+        kind: 'constant',
+        linear: ARGUMENT_BYTES,
+        size: DISPATCH_PACKET - ARGUMENT_BYTES,
+      }),
+      dispatchPacket: this.allocations.addGlobal({
+        name: 'the dispatch packet',
+        kind: 'constant',
+        linear: DISPATCH_PACKET,
+        size: 64,
+      }),
+    };
+  }
 
   /** The device's copy of a buffer. `upload` fills it. */
   allocationOfBuffer(buffer: LaunchBuffer): Allocation {

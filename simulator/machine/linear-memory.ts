@@ -4,10 +4,19 @@ import { DIRTY_PAGES, HEAP_START, LANE_IDS, LANE_SELECTORS, MAX_LANES, PAGE_SHIF
 const WASM_PAGE = 65536;
 const MAX_BYTES = 2 ** 32 - WASM_PAGE;
 const BLOCK_ALIGNMENT = 256;
+const HEADROOM = 2 ** 23;
+
+function orRefuse<T>(bytes: number, reserve: () => T): T {
+  try {
+    return reserve();
+  } catch {
+    throw new InputError(`the launch needs ${Math.ceil(bytes / 2 ** 20)} MiB of memory, which the system refused`);
+  }
+}
 
 /** The WebAssembly memory that holds all simulated state. The views are replaced when it grows, so never keep one. */
 export class LinearMemory {
-  readonly wasm = new WebAssembly.Memory({ initial: HEAP_START / WASM_PAGE + 64 });
+  readonly wasm: WebAssembly.Memory;
   bytes!: Uint8Array;
   words!: Uint32Array;
   longs!: BigUint64Array;
@@ -17,7 +26,10 @@ export class LinearMemory {
   end = HEAP_START;
   private readonly freeBlocks: { start: number; size: number }[] = [];
 
-  constructor() {
+  /** Pages cost nothing until they are touched, while growing slows down all typed arrays in the process for good. */
+  constructor(expectedBytes: number) {
+    const bytes = Math.min(MAX_BYTES, HEAP_START + HEADROOM + expectedBytes);
+    this.wasm = orRefuse(bytes, () => new WebAssembly.Memory({ initial: Math.ceil(bytes / WASM_PAGE) }));
     this.refreshViews();
     for (let lane = 0; lane < MAX_LANES; lane++) {
       this.words[LANE_IDS / 4 + lane] = lane;
@@ -66,11 +78,7 @@ export class LinearMemory {
     if (needed > MAX_BYTES)
       throw new InputError("the launch needs more than the simulator's 4 GiB of memory, its checks included");
     const pages = Math.ceil((Math.min(MAX_BYTES, needed + needed / 4) - this.bytes.length) / WASM_PAGE);
-    try {
-      this.wasm.grow(pages);
-    } catch {
-      throw new InputError(`the launch needs ${Math.ceil(needed / 2 ** 20)} MiB of memory, which the system refused`);
-    }
+    orRefuse(needed, () => this.wasm.grow(pages));
     this.refreshViews();
   }
 

@@ -156,7 +156,8 @@ export class Machine {
     this.raceFilter?.release();
   }
 
-  private enter(wave: Wave): void {
+  /** Makes a wave the one whose ids and LDS the control words describe. */
+  enter(wave: Wave): void {
     const { words } = this.memory;
     const { storage } = this;
     for (let axis = 0; axis < 3; axis++) {
