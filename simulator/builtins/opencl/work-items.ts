@@ -9,7 +9,7 @@ import type { Builtin, Builtins } from '../builtin.ts';
 
 type AlongAxis = (l: Lowering, axis: number) => Node;
 
-const blockSize: AlongAxis = ({ b }, axis) => b.word(CONTROL.block + 4 * axis);
+export const blockSize: AlongAxis = ({ b }, axis) => b.word(CONTROL.block + 4 * axis);
 const groupCount: AlongAxis = ({ b }, axis) => b.word(CONTROL.grid + 4 * axis);
 const globalOffset: AlongAxis = ({ b }, axis) => b.word(CONTROL.globalOffset + 8 * axis, 'i64');
 const globalSize: AlongAxis = (l, axis) => l.b.op('mul', blockSize(l, axis), groupCount(l, axis));

@@ -1,4 +1,13 @@
-import { asNode, instructionsOf, type Module, pointerRoots, type Value } from '../../../compiler/index.ts';
+import {
+  alignUp,
+  asNode,
+  CASTS,
+  type Instruction,
+  instructionsOf,
+  type Module,
+  pointerRoots,
+  type Value,
+} from '../../../compiler/index.ts';
 import type { Part } from '../../lanes/nodes.ts';
 import type { Lowering } from '../../lower/lowering.ts';
 import type { Allocation } from '../../machine/allocations.ts';
@@ -100,24 +109,25 @@ function watch(machine: Machine): void {
   machine.observers.push({ barrier: flush, groupEnd: flush });
 }
 
-/** What will be stored in the record, as far as it is computed already. */
-function printedParts(l: Lowering): Part[] {
-  const sources = (value: Value): Part[] => {
-    const known = l.values.get(value);
-    if (known) return known;
-    return value.kind === 'instruction' && value.operands.length === 1 && value.opcode !== 'load'
-      ? sources(value.operands[0]!)
-      : [];
-  };
-  return instructionsOf(l.fn.source)
-    .filter(({ opcode, operands }) => opcode === 'store' && pointerRoots(operands[1]!).includes(l.instruction))
-    .flatMap(({ operands }) => sources(operands[0]!));
+const storesToRecord = (l: Lowering): Instruction[] =>
+  instructionsOf(l.fn.source).filter(
+    ({ opcode, operands }) => opcode === 'store' && pointerRoots(operands[1]!).includes(l.instruction),
+  );
+
+/** A value that is computed already, or the one that it will be cast from. */
+function earlyParts(l: Lowering, value: Value): Part[] {
+  const isCast = value.kind === 'instruction' && CASTS.has(value.opcode);
+  return l.values.get(value) ?? (isCast ? earlyParts(l, value.operands[0]!) : []);
 }
 
 /** Room is never used twice in a run, or the checks would see races on it. */
 export const allocateRecord: Builtin = (l, { args }) => {
   const buffer = bufferOf(l.program.device);
-  l.use(printedParts(l), 'is printed');
+  for (const store of storesToRecord(l)) {
+    l.use(earlyParts(l, store.operands[0]!), 'is printed');
+    // Clang packs the record but claims natural alignment, which is not the user's fault.
+    store.alignment = 1;
+  }
   const [address] = l.host({ args: [args[0]![0]!.node], results: ['i64'] }, (call) => {
     const { machine } = call;
     const printing = printStateOf(machine);
@@ -125,11 +135,10 @@ export const allocateRecord: Builtin = (l, { args }) => {
     flushPrintRecords(machine, (writer) => writer === machine.wave || writer.status !== 'ready');
     for (const lane of call.lanes) {
       const [offset, size] = [printing.bufferUsed, call.word(0, lane)];
-      // Clang claims 8-byte alignment for what follows the first word.
-      printing.bufferUsed += Math.ceil((size + 4) / 8) * 8;
+      printing.bufferUsed += alignUp(size, 8);
       const fits = printing.bufferUsed <= buffer.size;
-      if (fits) printing.records.push({ offset: offset + 4, size, writer: machine.wave });
-      call.setInteger(0, lane, BigInt(fits ? buffer.address + offset + 4 : 0));
+      if (fits) printing.records.push({ offset, size, writer: machine.wave });
+      call.setInteger(0, lane, BigInt(fits ? buffer.address + offset : 0));
     }
     if (printing.records.length === 0) cutOutput(machine);
   });

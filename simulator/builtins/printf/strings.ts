@@ -18,7 +18,7 @@ export const byteString = (bytes: Uint8Array): string =>
 export function readString(call: HostCall, lane: number, index: number, type: PointerType, limit = Infinity): string {
   const { machine, site } = call;
   const report = (kind: FindingKind, message: string, fix: string): void =>
-    machine.findings.report(kind, 'error', 1, [{ site, lane, role: 'printed' }], () => ({ message, fix }));
+    void machine.findings.report(kind, 'error', 1, [{ site, lane, role: 'printed' }], () => ({ message, fix }));
   const [address, id] = [call.flatAddress(index, lane, type), call.word(index + 1, lane)];
   if (address === 0) return '(null)';
   const allocation = machine.allocations.all[id === UNKNOWN_ALLOCATION ? machine.pointers.find(address) : id]!;
