@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import {
   buildLaunch,
+  type CompileOptions,
   createBuffer,
   findParameter,
   InputError,
@@ -31,6 +32,8 @@ export interface Input<Flags> extends Program<Flags> {
 
 type LaunchInput = Pick<Input<LaunchFlags>, 'flags' | 'launch'>;
 
+type LoadDefaults = SourceFlags & Pick<CompileOptions, 'inspectable'>;
+
 const MOST_WARNINGS = 3;
 
 /** A bare name that is no file may be a bundled scenario. */
@@ -43,13 +46,23 @@ function locate(file: string): string {
 export function loadProgram<Flags extends LaunchFlags>(
   file: string,
   given: Flags,
-  defaults: SourceFlags = {},
+  defaults: LoadDefaults = {},
 ): Program<Flags> {
   const path = locate(file);
   const source = readInputFile(path);
   const flags = mergeFlags({ ...defaults, ...readDirectives(source) }, given, path);
   const { lang, optimize, include, define, std, sharedInit, target, wave } = flags;
-  const loaded = loadModule(source, { lang, optimize, include, define, std, sharedInit, target, wave });
+  const loaded = loadModule(source, {
+    lang,
+    optimize,
+    include,
+    define,
+    std,
+    sharedInit,
+    target,
+    wave,
+    inspectable: defaults.inspectable,
+  });
   if (path !== file) loaded.notices.unshift(`There is no file ${file} here, so this is the bundled scenario.`);
   return { ...loaded, flags };
 }
@@ -70,7 +83,7 @@ function compilerNotices({ compiler, optimize, warnings }: LoadedModule): string
 export async function loadInput<Flags extends LaunchFlags>(
   file: string,
   given: Flags,
-  defaults: SourceFlags = {},
+  defaults: LoadDefaults = {},
 ): Promise<Input<Flags>> {
   const program = loadProgram(file, given, defaults);
   const { flags, module, notices } = program;

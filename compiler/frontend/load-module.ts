@@ -1,6 +1,8 @@
 import { decodeText, readBytes, type SourceText } from '../files.ts';
 import type { Module } from '../ir/model.ts';
 import { readModule } from '../ir/reader/module-reader.ts';
+import { hideKernelStubs } from '../passes/kernel-stubs.ts';
+import { prepareUnoptimised } from '../passes/prepare.ts';
 import { chooseClang } from './choose-clang.ts';
 import { compileToIr, disassemble } from './compile.ts';
 import { isBitcode, type Language, languageOf } from './languages.ts';
@@ -38,10 +40,13 @@ export function loadModule(source: InputFile, options: CompileOptions = {}): Loa
   if (language === 'ir') {
     const clang = bitcode && (options.clang ?? chooseClang());
     const module = readModule(bitcode ? { path, text: disassemble(path, bitcode, clang) } : source);
+    hideKernelStubs(module);
     return { module, source: module.source, language, compiler: clang?.name, warnings: '', notices: [] };
   }
   const { text, compiler, warnings, choice } = compileToIr(source, language, options);
   const { optimize = 0 } = options;
   const module = readModule({ path: `${path}.ll`, text });
+  hideKernelStubs(module);
+  if (optimize === 0) prepareUnoptimised(module, options.inspectable);
   return { module, source, language, compiler, optimize, warnings, notices: choice.notices };
 }

@@ -20,6 +20,8 @@ export interface CompileOptions {
   sharedInit?: SharedInit;
   target?: string;
   wave?: WaveSize;
+  /** For the debugger: keep a step for every line, and keep in memory what variables point to. */
+  inspectable?: boolean;
   /** By default, `chooseClang()`. */
   clang?: Clang;
   /** Further options for `clang -cc1`. They never come from a user's file. */

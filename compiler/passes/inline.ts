@@ -1,0 +1,93 @@
+import { type Block, type Instruction, type IrFunction, instructionsOf, type Value } from '../ir/model.ts';
+import { sameType, VOID } from '../ir/types.ts';
+import { instructionAt, Replacements } from './editing.ts';
+import { renamePredecessor } from './expand-copies.ts';
+
+type Origin = NonNullable<Instruction['inlinedFrom']>;
+
+/** Whether the body of `callee` can simply take the place of `call`. */
+export function canInline({ operands, type, byValueTypes }: Instruction, { signature, blocks }: IrFunction): boolean {
+  const { params, result, variadic } = signature;
+  const allocatesLate = ({ instructions }: Block, at: number): boolean =>
+    instructions.some(({ opcode, operands: count }) => opcode === 'alloca' && (at > 0 || count.length > 0));
+  return (
+    !variadic &&
+    !byValueTypes?.some(Boolean) &&
+    sameType(type, result) &&
+    params.length === operands.length &&
+    operands.every((operand, at) => sameType(operand.type, params[at]!)) &&
+    !blocks.some(allocatesLate)
+  );
+}
+
+/** A copy of the callee's blocks that takes the call's arguments. `suffix` keeps the copy's names apart. */
+function copyBody(call: Instruction, callee: IrFunction, suffix: string): Block[] {
+  const origins = new Map<Origin | undefined, Origin>([[undefined, { callee, call }]]);
+  const originOf = (inner: Origin | undefined): Origin => {
+    if (!origins.has(inner))
+      origins.set(inner, { ...inner!, call: { ...inner!.call, inlinedFrom: originOf(inner!.call.inlinedFrom) } });
+    return origins.get(inner)!;
+  };
+  const values = new Map<Value, Value>(callee.params.map((parameter) => [parameter, call.operands[parameter.index]!]));
+  const copy = (original: Instruction): Instruction => {
+    const name = original.name && original.name + suffix;
+    const instruction = { ...original, name, inlinedFrom: originOf(original.inlinedFrom) };
+    values.set(original, instruction);
+    return instruction;
+  };
+  const blocks = new Map(
+    callee.blocks.map((block) => [block, { name: block.name + suffix, instructions: block.instructions.map(copy) }]),
+  );
+  for (const { instructions } of blocks.values()) {
+    for (const instruction of instructions) {
+      instruction.operands = instruction.operands.map((operand) => values.get(operand) ?? operand);
+      instruction.blocks = instruction.blocks.map((block) => blocks.get(block)!);
+      instruction.callee &&= values.get(instruction.callee) ?? instruction.callee;
+    }
+  }
+  return [...blocks.values()];
+}
+
+/** Replaces each call for which `choose` names a function with that function's body. Returns whether there was any. */
+export function inlineCalls(fn: IrFunction, choose: (call: Instruction) => IrFunction | undefined): boolean {
+  const replacements = new Replacements();
+  const allocas: Instruction[] = [];
+  const blocks: Block[] = [];
+  for (const original of fn.blocks) {
+    let block = original;
+    blocks.push(block);
+    for (const call of original.instructions.splice(0)) {
+      const callee = call.opcode === 'call' ? choose(call) : undefined;
+      if (!callee) {
+        block.instructions.push(call);
+        continue;
+      }
+      const suffix = `.inlined${replacements.size}`;
+      const body = copyBody(call, callee, suffix);
+      const entry = body[0]!;
+      allocas.push(...entry.instructions.filter(({ opcode }) => opcode === 'alloca'));
+      entry.instructions = entry.instructions.filter(({ opcode }) => opcode !== 'alloca');
+      block.instructions.push(instructionAt(call, 'br', VOID, [], { blocks: [entry] }));
+
+      const result = instructionAt(call, 'phi', call.type, [], { name: call.name });
+      block = { name: `${original.name}.after${suffix}`, instructions: call.type.kind === 'void' ? [] : [result] };
+      for (const part of body) {
+        const last = part.instructions.at(-1)!;
+        if (last.opcode !== 'ret') continue;
+        result.blocks.push(part);
+        result.operands.push(...last.operands);
+        Object.assign(last, { opcode: 'br', operands: [], blocks: [block] });
+      }
+      replacements.set(call, result);
+      blocks.push(...body, block);
+    }
+    if (block !== original) renamePredecessor(block, original);
+  }
+  fn.blocks = blocks;
+  blocks[0]!.instructions.unshift(...allocas);
+  replacements.applyToAll(fn);
+  return replacements.size > 0;
+}
+
+/** The instructions that cost something to generate code for. */
+export const sizeOfBody = (fn: IrFunction): number => instructionsOf(fn).filter(({ debug }) => !debug).length;

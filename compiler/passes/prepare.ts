@@ -1,0 +1,65 @@
+import { reachOf } from '../analysis/call-graph.ts';
+import { kernelsOf } from '../analysis/kernels.ts';
+import { globalNameOf, type Instruction, type IrFunction, instructionsOf, type Module } from '../ir/model.ts';
+import { canInline, inlineCalls, sizeOfBody } from './inline.ts';
+import { promotePrivateMemory } from './promote.ts';
+import { simplifyBlocks } from './tidy.ts';
+
+/** A body this small costs little more to generate than the call that it replaces. */
+const SMALL_BODY = 60;
+/** How many instructions a function may gain from larger bodies, and from all. Code generation takes time too. */
+const GROWTH = { large: 4000, all: 30_000 };
+/** Inlined frames never share memory, so callees with much of it keep their own. */
+const MOST_INLINED_PRIVATE_BYTES = 1024;
+
+class Preparation {
+  /** Undefined while the function is being worked on. */
+  private readonly sizes = new Map<IrFunction, number | undefined>();
+  private readonly notInlined = new Set<IrFunction>();
+
+  constructor(
+    private readonly module: Module,
+    private readonly inspectable: boolean,
+  ) {}
+
+  /** Callees first, so that what is copied is already small. */
+  prepare(fn: IrFunction): void {
+    if (this.sizes.has(fn)) {
+      if (this.sizes.get(fn) === undefined) this.notInlined.add(fn);
+      return;
+    }
+    this.sizes.set(fn, undefined);
+    this.promote(fn);
+    let growth = 0;
+    const choose = (call: Instruction): IrFunction | undefined => {
+      const callee = this.module.functions.get(globalNameOf(this.module, call.callee) ?? '');
+      if (!callee?.blocks.length) return undefined;
+      this.prepare(callee);
+      if (this.notInlined.has(callee) || !canInline(call, callee)) return undefined;
+      const size = this.sizes.get(callee)!;
+      if (growth + size > (size <= SMALL_BODY ? GROWTH.all : GROWTH.large)) return undefined;
+      growth += size;
+      return callee;
+    };
+    if (inlineCalls(fn, choose)) this.promote(fn);
+    this.sizes.set(fn, sizeOfBody(fn));
+    const allocas = instructionsOf(fn).filter(({ opcode }) => opcode === 'alloca');
+    const privateBytes = allocas.reduce((sum, { elementType }) => sum + this.module.layout.sizeOf(elementType!), 0);
+    if (privateBytes > MOST_INLINED_PRIVATE_BYTES) this.notInlined.add(fn);
+  }
+
+  private promote(fn: IrFunction): void {
+    simplifyBlocks(fn, this.inspectable);
+    promotePrivateMemory(this.module.layout, fn, this.inspectable);
+  }
+}
+
+/**
+ * Makes unoptimised code quick to simulate, by inlining and by moving private variables to registers. No access to
+ * memory that other work-items can see is added, removed or moved. `inspectable` also keeps a step for every source
+ * line, and keeps in memory whatever a source variable points to.
+ */
+export function prepareUnoptimised(module: Module, inspectable = false): void {
+  const preparation = new Preparation(module, inspectable);
+  for (const kernel of kernelsOf(module)) for (const fn of reachOf(module, kernel).functions) preparation.prepare(fn);
+}
