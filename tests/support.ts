@@ -6,7 +6,7 @@ import { afterAll, describe } from 'vitest';
 import { buildLaunch, Elements, packagePath, readModule } from '../compiler/index.ts';
 import { simulate } from '../simulator/index.ts';
 
-export const EXECUTABLE = packagePath('dist', 'gpudbg.js');
+export const EXECUTABLE = packagePath('dist', 'launcher.cjs');
 
 export const scratch = mkdtempSync(join(tmpdir(), 'gpudbg-test-'));
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));

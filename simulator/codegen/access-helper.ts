@@ -312,7 +312,7 @@ export function accessHelper(runtime: Runtime, shape: AccessShape): Callable {
     (locals, site, addresses, allocation, mask) => [
       when(
         i32.eqz(allocation!.get),
-        leave(call(splittingHelper(runtime, shape), site!.get, addresses!.get, n(ZEROS), mask!.get)),
+        leave(call(runtime.imports.accessUnknown, site!.get, addresses!.get, n(shape.fields.length), mask!.get)),
       ),
       new AccessEmitter(runtime, shape, locals, site!.get, addresses!.get, allocation!.get, mask!.get).emit(),
     ],

@@ -1,11 +1,13 @@
 import { judgeAccess, lookUpLanes } from '../checks/access-faults.ts';
 import { readUndefined, writeUndefined } from '../checks/undefined-values.ts';
+import { splittingHelper } from '../codegen/access-helper.ts';
 import { Callable, type WasmType } from '../wasm/code.ts';
 import { Linker } from '../wasm/linker.ts';
 import { Access, type AccessSite } from './access.ts';
 import { HostCall, type HostSite } from './host-call.ts';
 import type { LinearMemory } from './linear-memory.ts';
 import type { Machine } from './machine.ts';
+import { ZEROS } from './memory-map.ts';
 
 function imported<Args extends unknown[]>(
   name: string,
@@ -42,6 +44,18 @@ export class Runtime {
     ),
     lookUp: imported('lookUp', ['i32', 'i32', 'i64'], undefined, (site: number, addresses: number, mask: bigint) =>
       lookUpLanes(this.access(site, 0, mask), addresses >>> 0),
+    ),
+    // Few pointers lack an allocation, so the code for those is generated only when one turns up.
+    accessUnknown: imported(
+      'accessUnknown',
+      ['i32', 'i32', 'i32', 'i64'],
+      undefined,
+      (site: number, addresses: number, fieldCount: number, mask: bigint) => {
+        const { shape } = this.accesses[site]!;
+        const helper = splittingHelper(this, { ...shape, fields: shape.fields.slice(0, fieldCount) });
+        if (!helper.instance) this.linker.compile(helper);
+        (helper.instance as (...args: unknown[]) => void)(site, addresses, ZEROS, mask);
+      },
     ),
     observe: this.onAccess('observe', (access) => {
       for (const observer of this.machine.observers) observer.access?.(access);

@@ -4,8 +4,19 @@ export type Instruction = (...operands: Code[]) => Code;
 
 const plain =
   (opcode: Code): Instruction =>
-  (...operands) => [operands, opcode];
-const simd = (opcode: number): Code => [0xfd, unsigned(opcode)];
+  (...operands) => {
+    operands.push(opcode);
+    return operands;
+  };
+const simd = (opcode: number): Code => (opcode < 0x80 ? [0xfd, opcode] : [0xfd, opcode, 1]);
+const [VECTOR_CONSTANT, SHUFFLE] = [simd(12), simd(13)];
+
+/** The sixteen bytes of a vector's four words. */
+function vectorBytes(words: number[]): number[] {
+  const bytes: number[] = [];
+  for (let byte = 0; byte < 16; byte++) bytes.push((words[byte >> 2]! >>> (8 * byte)) & 0xff);
+  return bytes;
+}
 
 /** Instructions with consecutive opcodes, in the order of the WebAssembly specification. */
 function series<Name extends string>(
@@ -136,16 +147,13 @@ export const v128 = {
   load: load(simd(0)),
   store: store(simd(11)),
   /** From four 32-bit words. */
-  constant: (...words: number[]): Code => [
-    simd(12),
-    words.map((word) => [0, 8, 16, 24].map((shift) => (word >>> shift) & 0xff)),
-  ],
+  constant: (...words: number[]): Code => [VECTOR_CONSTANT, vectorBytes(words)],
   /** Picks four 32-bit words from the eight of `a` and `b`. */
   shuffle: (a: Code, b: Code, words: number[]): Code => [
     a,
     b,
-    simd(13),
-    words.map((word) => [0, 1, 2, 3].map((byte) => word * 4 + byte)),
+    SHUFFLE,
+    vectorBytes(words.map((word) => 0x03020100 + word * 0x04040404)),
   ],
   ...simdSeries(77, ['not', 'and', 'andnot', 'or', 'xor', 'bitselect', 'any_true']),
   loadLane: laneAccess(84),

@@ -16,7 +16,12 @@ class Encoder {
       if (this.length === this.bytes.length) this.reserve(1);
       this.bytes[this.length++] = code;
     } else if (Array.isArray(code)) {
-      for (let index = 0; index < code.length; index++) this.write(code[index]);
+      for (let index = 0; index < code.length; index++) {
+        // Most elements are bytes, and this runs before the JIT has warmed up, so it saves them the call.
+        const element: Code = code[index];
+        if (typeof element === 'number' && this.length < this.bytes.length) this.bytes[this.length++] = element;
+        else this.write(element);
+      }
     } else if (code instanceof Scope) {
       this.scopes.push(code);
       this.write([code.opcode, 0x40, code.body, 0x0b]);

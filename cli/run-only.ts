@@ -1,0 +1,4 @@
+import { addRunCommand } from './commands/run.ts';
+import { main } from './main.ts';
+
+void main([addRunCommand]);
