@@ -91,7 +91,7 @@ function describeProblem(backend: HardwareBackend, { library, errors }: Survey, 
 /** Never throws for what is missing or broken: that is the `problem`. */
 export async function surveyRuntime(backend: HardwareBackend): Promise<Runtime> {
   const addon = findAddon();
-  if (!addon) return { backend, devices: [], problem: `gpudbg's hardware addon is not built. ${ADDON_ADVICE}` };
+  if (!addon) return { backend, devices: [], problem: `the hardware addon is not built. ${ADDON_ADVICE}` };
   const candidates = candidatesFor(backend);
   const ask = async (preload?: string): Promise<Survey> =>
     (await askBridge<Survey>({ addon, backend, candidates }, { deadlineSeconds: DEFAULT_DEADLINE_SECONDS, preload }))

@@ -1,3 +1,15 @@
 import type { Command } from 'commander';
 
-export function addDevicesCommand(_program: Command): void {}
+export interface DevicesFlags {
+  build?: boolean;
+  json?: boolean;
+}
+
+export function addDevicesCommand(program: Command): void {
+  program
+    .command('devices')
+    .description('list the GPUs, runtimes and tools found, and how to get what is missing')
+    .option('--build', 'build the addon that hardware mode needs (needs Rust)')
+    .option('--json', 'print the list as JSON')
+    .action(async (flags: DevicesFlags) => (await import('../compare/devices.ts')).devicesCommand(flags));
+}

@@ -1,18 +1,42 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { type Assignment, encodeNpy, InputError, type Launch, type Run, type RunBuffer } from '../../compiler/index.ts';
+import type { HardwareBackend } from '../../hw-bridge/index.ts';
 import { simulate } from '../../simulator/index.ts';
+import {
+  addHardwareOptions,
+  BACKENDS,
+  type Backend,
+  describeDevice,
+  formatMilliseconds,
+  HARDWARE_DEFAULTS,
+  type HardwareFlags,
+  openHardware,
+  prepareHardware,
+  refuseHardwareFlags,
+} from '../compare/on-hardware.ts';
+import { loadSubject, type Subject } from '../compare/subject.ts';
 import { EXIT_STATUS } from '../failure.ts';
-import { bufferName, type Input, loadInput, simulationOptions } from '../input.ts';
+import { bufferName, simulationOptions } from '../input.ts';
 import { type LaunchFlags, launchOptions, parseAssignment, repeatable } from '../launch-flags.ts';
 import { writeFileAtomically } from '../output-files.ts';
 import { jsonReport } from '../report/json.ts';
 import { textReport } from '../report/text.ts';
-import { coloursFor, ProgressBar } from '../terminal.ts';
+import { coloursFor, ProgressBar, printable } from '../terminal.ts';
 import { judge } from '../verdict.ts';
 
-interface RunFlags extends LaunchFlags {
+interface RunFlags extends LaunchFlags, HardwareFlags {
+  on?: Backend;
   save?: Assignment[];
+  record?: string;
   json?: boolean;
+}
+
+interface Outcome {
+  subject: Subject<RunFlags>;
+  run: Run;
+  /** For hardware: the heading's words for it, and what it adds to the JSON. */
+  where?: string;
+  fields?: Record<string, unknown>;
 }
 
 function findBuffer(launch: Launch, { buffers }: Run, flag: string, name: string): RunBuffer {
@@ -23,19 +47,41 @@ function findBuffer(launch: Launch, { buffers }: Run, flag: string, name: string
   );
 }
 
-function simulateWithProgress(input: Input<RunFlags>): Run {
+async function runInSimulator(file: string, given: RunFlags): Promise<Outcome> {
+  refuseHardwareFlags(given);
+  const subject = await loadSubject(file, given);
   const progress = new ProgressBar('workgroups');
   try {
-    return simulate(input.launch, { ...simulationOptions(input), onProgress: progress.update });
+    return { subject, run: simulate(subject.launch, { ...simulationOptions(subject), onProgress: progress.update }) };
   } finally {
     progress.clear();
   }
 }
 
+async function runOnHardware(file: string, given: RunFlags, backend: HardwareBackend): Promise<Outcome> {
+  const { hardware, target } = await openHardware(backend, given);
+  const subject = await loadSubject(file, { ...target, ...given }, HARDWARE_DEFAULTS);
+  const { device, notices, run: start } = await prepareHardware(subject, hardware, given);
+  const run = await start();
+  const { launch, flags } = subject;
+  launch.notices = [
+    // The vendor's compiler made the code, and gpudbg's clang only read the parameters.
+    ...launch.notices.filter((notice) => backend === 'hip' || !notice.startsWith('Compiled by')),
+    ...notices,
+    `The kernel took ${formatMilliseconds(run.kernelMs)}. On a device, only --check and writes just outside a buffer are checked.`,
+  ];
+  // What a file expects is what the simulator's checks find.
+  flags.expect = given.expect ?? flags.expect?.filter((kind) => run.findings.some((finding) => finding.kind === kind));
+  const where = printable(`${backend}, ${describeDevice(device)}`);
+  return { subject, run, where, fields: { device, kernelMs: run.kernelMs } };
+}
+
 async function runCommand(file: string, given: RunFlags): Promise<void> {
-  const input = await loadInput(file, given);
-  const { launch, flags } = input;
-  const run = simulateWithProgress(input);
+  const { on = 'sim' } = given;
+  const { subject, run, where, fields } = await (on === 'sim'
+    ? runInSimulator(file, given)
+    : runOnHardware(file, given, on));
+  const { launch, flags } = subject;
   const buffers =
     flags.print?.map((name) => findBuffer(launch, run, '--print', name)) ??
     run.buffers.filter(({ written }) => written);
@@ -44,28 +90,42 @@ async function runCommand(file: string, given: RunFlags): Promise<void> {
   const whole = flags.print !== undefined;
   process.stdout.write(
     flags.json
-      ? `${JSON.stringify(jsonReport(launch, run, buffers))}\n`
-      : textReport(launch, run, { buffers, whole }, verdict, coloursFor(process.stdout)),
+      ? `${JSON.stringify({ ...jsonReport(launch, run, buffers), ...fields })}\n`
+      : textReport(
+          launch,
+          { ...run, backend: where ?? run.backend },
+          { buffers, whole },
+          verdict,
+          coloursFor(process.stdout),
+        ),
   );
   for (const { name, value: path } of flags.save ?? []) {
     const buffer = findBuffer(launch, run, '--save', name);
     writeFileAtomically(path, path.toLowerCase().endsWith('.npy') ? encodeNpy(buffer) : buffer.bytes);
+  }
+  if (flags.record !== undefined) {
+    const { writeRecord } = await import('../compare/record-writer.ts');
+    writeRecord(flags.record, subject, run, { ...jsonReport(launch, run, []), ...fields });
   }
 }
 
 export function addRunCommand(program: Command): void {
   const command = program
     .command('run')
-    .description('simulate one launch with every check on')
-    .argument('<file>', 'LLVM IR, or the name of a bundled scenario');
+    .description('simulate one launch with every check on, or run it on a GPU')
+    .argument('<file>', 'source, LLVM IR, a record, or the name of a bundled scenario');
   for (const option of launchOptions()) command.addOption(option);
   command
+    .optionsGroup('Hardware:')
+    .addOption(new Option('--on <backend>', 'where to run (default: sim)').choices(BACKENDS));
+  addHardwareOptions(command)
     .optionsGroup('Output:')
     .option(
       '--save <name=file>',
       'write a buffer as .npy, or else as raw bytes (repeatable)',
       repeatable(parseAssignment),
     )
+    .option('--record <file>', 'save the launch and its results, to compare or run again elsewhere')
     .option('--json', 'print the report as JSON')
     .action(runCommand);
 }

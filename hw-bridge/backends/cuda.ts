@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
 import { decodeText, InputError, type Launch, plainName, readBytes, ToolError } from '../../compiler/index.ts';
 import { isElf, readElf } from '../code-object/elf.ts';
 import type { Hardware } from '../runtimes.ts';
@@ -15,7 +15,8 @@ export function findNvcc(): string | undefined {
   const roots = [CUDA_PATH, CUDA_HOME, '/usr/local/cuda', '/opt/cuda'].flatMap((root) =>
     root ? [join(root, 'bin')] : [],
   );
-  return GPUDBG_NVCC || findProgram('nvcc', [...searchPath(), ...roots]);
+  const found = GPUDBG_NVCC ? [GPUDBG_NVCC].find(existsSync) : findProgram('nvcc', [...searchPath(), ...roots]);
+  return found && resolve(found);
 }
 
 function compile(architecture: string, { source, optimise }: PlanOptions): Uint8Array {
@@ -26,10 +27,9 @@ function compile(architecture: string, { source, optimise }: PlanOptions): Uint8
   const args = [
     ...['-cubin', `-arch=${architecture}`, '-x', 'cu', ...(optimise ? [] : ['-G'])],
     ...(source.standard ? [`-std=${source.standard}`] : []),
-    ...source.includes.map((folder) => `-I${resolve(folder)}`),
+    ...[dirname(source.path), ...source.includes].map((folder) => `-I${resolve(folder)}`),
     // nvcc splits values at commas.
     ...source.defines.map((define) => `-D${define.replaceAll(',', '\\,')}`),
-    resolve(source.path),
   ];
   const unsafe = args.find((word) => SHELL_SYNTAX.test(word));
   if (unsafe)
@@ -37,9 +37,11 @@ function compile(architecture: string, { source, optimise }: PlanOptions): Uint8
       `nvcc would let a shell interpret ${unsafe}; build a cubin yourself and give it as --code-object`,
     );
   return inScratchDirectory((directory) => {
-    const output = join(directory, 'kernel.cubin');
-    runTool(nvcc, [...args, '-o', output]);
-    return readFileSync(output);
+    // The text may come from a record, and have no file.
+    const name = `./${basename(source.path).replace(/[^\w.-]/g, '_')}`;
+    writeFileSync(join(directory, name), source.text);
+    runTool(nvcc, [...args, name, '-o', 'kernel.cubin'], directory);
+    return readFileSync(join(directory, 'kernel.cubin'));
   });
 }
 

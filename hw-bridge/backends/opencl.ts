@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import { InputError, type KernelParameter, type Launch, readSourceText } from '../../compiler/index.ts';
+import { InputError, type KernelParameter, type Launch } from '../../compiler/index.ts';
 import type { OpenClJob } from '../child/protocol.ts';
 import { GUARD_BYTES } from '../guards.ts';
 import type { Hardware } from '../runtimes.ts';
@@ -27,23 +27,19 @@ function buildOptions({ path, language, includes, defines, standard }: SourceFil
     ...(optimise ? [] : ['-cl-opt-disable']),
   ];
   // Our default is 2.0, which many runtimes skipped on their way from 1.2 to 3.0.
-  const standards = standard
-    ? [standard.toUpperCase()]
-    : language === 'opencl'
-      ? ['CL2.0', 'CL3.0', 'CL1.2']
-      : ['CLC++'];
+  const standards = standard ? [standard.toUpperCase()] : language === 'cl' ? ['CL2.0', 'CL3.0', 'CL1.2'] : ['CLC++'];
   return standards.map((name) => [`-cl-std=${name}`, ...common].join(' '));
 }
 
 export function planOpenCl(launch: Launch, { device }: Hardware, { source, codeObject, optimise }: PlanOptions): Plan {
   if (codeObject) throw new InputError('--code-object is for the hip and cuda back ends');
-  if (source?.language !== 'opencl' && source?.language !== 'clcpp')
+  if (source?.language !== 'cl' && source?.language !== 'clcpp')
     throw new InputError('the opencl back end runs OpenCL source (.cl); IR and HIP run on hip');
   if (launch.symbols.length > 0) throw new InputError('OpenCL gives the host no way to set a --symbol');
   const job: OpenClJob = {
     ...commonJob(launch),
     kind: 'opencl',
-    source: `${readSourceText(source.path).text}\n`,
+    source: `${source.text}\n`,
     buildOptions: buildOptions(source, optimise),
     dimensions: launch.dimensions,
     globalOffset: launch.globalOffset,

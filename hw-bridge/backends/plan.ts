@@ -3,18 +3,19 @@ import {
   type EncodedValue,
   type GlobalVariable,
   type KernelParameter,
+  type Language,
   type Launch,
   type PointerField,
   reachOf,
+  type SourceText,
   writeBits,
 } from '../../compiler/index.ts';
 import type { DriverJob, Job, JobValue } from '../child/protocol.ts';
 import { GUARD_BYTES, withGuards } from '../guards.ts';
 
 /** The user's source, for the back ends that compile it with the vendor's own compiler. */
-export interface SourceFile {
-  path: string;
-  language: string;
+export interface SourceFile extends SourceText {
+  language: Language;
   includes: string[];
   defines: string[];
   standard?: string;

@@ -6,6 +6,7 @@ import {
   kernelsOf,
   linesOf,
   type Module,
+  readModule,
   ToolError,
   type WaveSize,
 } from '../../compiler/index.ts';
@@ -107,7 +108,9 @@ function explainFailure(error: unknown, module: Module, llvm: Llvm, processor: s
 }
 
 /** Compiles and links the IR as it was read, whatever its age and whichever GPU it names. */
-export function buildCodeObject(module: Module, options: CodeObjectOptions): CodeObject {
+export function buildCodeObject({ source }: Module, options: CodeObjectOptions): CodeObject {
+  // gpudbg's own passes have changed the caller's model, and the rewrites need one that matches the text.
+  const module = readModule(source);
   const { processor, waveSize, version = 5, optimise = true, hostVariables } = options;
   if (module.layout.numbering === 'spir' || module.triple?.startsWith('nvptx'))
     throw new InputError(

@@ -1,0 +1,103 @@
+import { ELEMENT_TYPES, type Element, Elements, type ElementType } from '../../compiler/index.ts';
+
+const DEFAULT_ULPS = 4;
+/** For each float type, the bits after its leading one, and the exponent of its least normal value. */
+const FLOAT_FORMATS: Partial<Record<ElementType, [number, number]>> = {
+  f16: [10, -14],
+  bf16: [7, -126],
+  f32: [23, -126],
+  f64: [52, -1022],
+};
+
+/** Floats agree if they are within any one of these. */
+export interface Tolerance {
+  ulps: number;
+  relative: number;
+  absolute: number;
+}
+
+export interface ToleranceFlags {
+  ulps?: number;
+  tolerance?: number;
+  absTolerance?: number;
+}
+
+export interface TypedBytes {
+  type: ElementType;
+  bytes: Uint8Array;
+}
+
+export function toleranceOf({ ulps, tolerance, absTolerance = 0 }: ToleranceFlags): Tolerance {
+  return {
+    ulps: ulps ?? (tolerance === undefined ? DEFAULT_ULPS : 0),
+    relative: tolerance ?? 0,
+    absolute: absTolerance,
+  };
+}
+
+export function describeTolerance({ ulps, relative, absolute }: Tolerance): string {
+  const bounds = [
+    ulps && `${ulps} ulp`,
+    relative && `a relative ${relative}`,
+    absolute && `an absolute ${absolute}`,
+  ].filter(Boolean);
+  return bounds.length > 0 ? `floats agree within ${bounds.join(' or ')}` : 'floats must be equal';
+}
+
+/** The distance in units of the last place of the smaller value. */
+export function ulpsApart(type: ElementType, a: number, b: number): number {
+  const [fractionBits, leastExponent] = FLOAT_FORMATS[type]!;
+  const smaller = Math.min(Math.abs(a), Math.abs(b));
+  const estimate = Math.floor(Math.log2(smaller));
+  // log2 rounds up just below a power of two.
+  const exponent = Math.max(2 ** estimate > smaller ? estimate - 1 : estimate, leastExponent);
+  return Math.abs(a - b) / 2 ** (exponent - fractionBits);
+}
+
+/** Any two NaNs agree, and so do the two zeros. */
+export function agree(
+  type: ElementType,
+  first: Element,
+  second: Element,
+  { ulps, relative, absolute }: Tolerance,
+): boolean {
+  // biome-ignore lint/suspicious/noDoubleEquals: compares a number with a bigint exactly
+  if (first == second) return true;
+  if (!ELEMENT_TYPES[type].isFloat) return false;
+  const [a, b] = [Number(first), Number(second)];
+  if (!Number.isFinite(a) || !Number.isFinite(b)) return Object.is(a, b);
+  const distance = Math.abs(a - b);
+  return (
+    distance <= absolute || distance <= relative * Math.max(Math.abs(a), Math.abs(b)) || ulpsApart(type, a, b) <= ulps
+  );
+}
+
+export interface DifferingElements {
+  count: number;
+  /** -1 if there is none. */
+  first: number;
+  /** 1 for each element that differs; empty if none does. */
+  mask: Uint8Array;
+}
+
+/** Elements that only one side has differ. The second side is read as the first one's type, or else by its own `values`. */
+export function differingElements(
+  first: TypedBytes,
+  second: TypedBytes,
+  tolerance: Tolerance,
+  by: 'bits' | 'values' = 'bits',
+): DifferingElements {
+  const { type } = first;
+  const otherType = by === 'bits' ? type : second.type;
+  if (type === otherType && Buffer.compare(first.bytes, second.bytes) === 0)
+    return { count: 0, first: -1, mask: new Uint8Array(0) };
+  const [a, b] = [new Elements(first), new Elements({ type: otherType, bytes: second.bytes })];
+  const mask = new Uint8Array(Math.max(a.length, b.length));
+  let count = 0;
+  for (let index = 0; index < mask.length; index++) {
+    if (index < a.length && index < b.length && agree(type, a.at(index), b.at(index), tolerance)) continue;
+    mask[index] = 1;
+    count++;
+  }
+  return { count, first: mask.indexOf(1), mask };
+}
