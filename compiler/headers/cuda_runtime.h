@@ -1,1 +1,2 @@
 #include <gpudbg/prelude.h>
+#include <gpudbg/cuda_api.h>

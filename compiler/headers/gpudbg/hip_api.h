@@ -1,6 +1,67 @@
+// The runtime API under HIP's names, and the calls that only HIP has.
 #pragma once
 #pragma clang system_header
-typedef int hipError_t; typedef struct gpudbgStream *hipStream_t;
-extern "C" hipError_t __hipPushCallConfiguration(dim3, dim3, size_t = 0, hipStream_t = 0);
-extern "C" hipError_t hipConfigureCall(dim3, dim3, size_t = 0, hipStream_t = 0);
-extern "C" hipError_t hipLaunchKernel(const void *, dim3, dim3, void **, size_t, hipStream_t);
+
+#define __GPU(name) hip##name
+#define __GPU_PICK(hip, cuda) hip
+#define __GPU_PREFIX "hip"
+#include "api/all.h"
+
+#define HIP_VERSION_MAJOR 6
+#define HIP_VERSION_MINOR 2
+#define HIP_VERSION_PATCH 0
+#define HIP_VERSION 60200000
+#define HIP_SYMBOL(symbol) symbol
+#define HIP_KERNEL_NAME(...) __VA_ARGS__
+#define hipStreamPerThread ((hipStream_t)2)
+#define hipStreamLegacy ((hipStream_t)1)
+
+// The outer macro lets HIP_KERNEL_NAME keep its commas until it is one argument of the inner one.
+#define __GPUDBG_LAUNCH(kernel, grid, block, lds, stream, ...)                                                         \
+  do {                                                                                                                 \
+    kernel<<<grid, block, lds, stream>>>(__VA_ARGS__);                                                                 \
+  } while (0)
+#define hipLaunchKernelGGL(kernel, ...) __GPUDBG_LAUNCH((kernel), __VA_ARGS__)
+
+#define __GPU(name) hip##name
+typedef void *hipDeviceptr_t;
+typedef int hipDevice_t;
+enum : unsigned {
+  hipHostMallocDefault = 0,
+  hipHostMallocPortable = 1,
+  hipHostMallocMapped = 2,
+  hipHostMallocWriteCombined = 4,
+  hipHostMallocNumaUser = 0x20000000,
+  hipHostMallocCoherent = 0x40000000,
+  hipHostMallocNonCoherent = 0x80000000,
+  hipDeviceMallocDefault = 0,
+  hipDeviceMallocFinegrained = 1,
+};
+
+__GPU_CALL hipInit(unsigned) { return hipSuccess; }
+__GPU_CALL hipDeviceGet(hipDevice_t *device, int ordinal) { return *device = 0, hipSetDevice(ordinal); }
+__GPU_ALLOCATOR(hipHostMalloc, __gpudbg::pinned_memory, unsigned = 0)
+__GPU_ALLOCATOR(hipExtMallocWithFlags, __gpudbg::device_memory, unsigned)
+__GPU_CALL hipHostFree(void *pointer) { return __GPU_REQUEST("free", pointer, __gpudbg::pinned_memory); }
+__GPU_CALL hipMemcpyWithStream(void *to, const void *from, size_t bytes, hipMemcpyKind kind, hipStream_t stream) {
+  return __GPU_COPY(to, from, bytes, kind, stream);
+}
+
+#define __GPUDBG_DIRECTED_COPY(name, kind)                                                                             \
+  __GPU_CALL name(void *to, const void *from, size_t bytes) { return __GPU_COPY(to, from, bytes, kind, 0); }           \
+  __GPU_CALL name##Async(void *to, const void *from, size_t bytes, __GPU_STREAM) {                                     \
+    return __GPU_COPY(to, from, bytes, kind, stream);                                                                  \
+  }
+__GPUDBG_DIRECTED_COPY(hipMemcpyHtoD, hipMemcpyHostToDevice)
+__GPUDBG_DIRECTED_COPY(hipMemcpyDtoH, hipMemcpyDeviceToHost)
+__GPUDBG_DIRECTED_COPY(hipMemcpyDtoD, hipMemcpyDeviceToDevice)
+
+#define __GPUDBG_WIDE_FILL(name, T)                                                                                    \
+  __GPU_CALL name(void *to, T value, size_t count) { return __GPU_FILL(to, count * sizeof(T), count * sizeof(T), 1, value, 0); } \
+  __GPU_CALL name##Async(void *to, T value, size_t count, __GPU_STREAM) {                                              \
+    return __GPU_FILL(to, count * sizeof(T), count * sizeof(T), 1, value, stream);                                     \
+  }
+__GPUDBG_WIDE_FILL(hipMemsetD8, uint8_t)
+__GPUDBG_WIDE_FILL(hipMemsetD16, uint16_t)
+__GPUDBG_WIDE_FILL(hipMemsetD32, uint32_t)
+#undef __GPU

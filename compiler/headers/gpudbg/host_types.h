@@ -1,1 +1,49 @@
+// What the hip* and cuda* runtime calls share. They are inline, and end in one of a few requests to gpudbg.
+// simulator/host/session.ts answers the requests, and simulator/host/runtime/ carries them there.
 #pragma once
+#pragma clang system_header
+
+struct __gpudbg_stream;
+struct __gpudbg_event;
+enum hipError_t : int;
+
+extern "C" {
+int __gpudbg_request(const char *call, const char *request, const uint64_t *words, unsigned count);
+/// The calling thread's last error.
+int *__gpudbg_last_error();
+
+// clang turns <<<>>> into calls of these, in either language.
+hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t lds = 0, __gpudbg_stream *stream = 0);
+hipError_t hipConfigureCall(dim3 grid, dim3 block, size_t lds = 0, __gpudbg_stream *stream = 0);
+hipError_t hipLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t lds = 0,
+                           __gpudbg_stream *stream = 0);
+}
+
+namespace __gpudbg {
+enum memory_kind { unregistered_memory, pinned_memory, device_memory, managed_memory };
+
+/// Filled by the request "describe".
+struct device_facts {
+  uint64_t wave_size, compute_units, clock_khz, total_bytes, free_bytes, lds_bytes, max_work_items;
+  char name[64], architecture[16];
+};
+
+template <class... Words> inline int request(const char *call, const char *name, Words... words) {
+  const uint64_t packed[] = {(uint64_t)words..., 0};
+  return __gpudbg_request(call, name, packed, sizeof...(words));
+}
+
+inline int fail(int error) { return *__gpudbg_last_error() = error; }
+
+inline device_facts describe_device() {
+  device_facts facts;
+  request("", "describe", &facts);
+  return facts;
+}
+
+/// A symbol is given as the variable itself, or as its address.
+template <class T> inline const void *pointee(const T &) { return nullptr; }
+template <class T> inline const void *pointee(T *const &pointer) { return (const void *)pointer; }
+
+constexpr size_t pitch_for(size_t width) { return (width + 255) / 256 * 256; }
+} // namespace __gpudbg

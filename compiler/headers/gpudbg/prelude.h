@@ -3,6 +3,10 @@
 #pragma once
 #pragma clang system_header
 
+#ifndef __HIP__
+#error "the HIP and CUDA headers need a file that is compiled as HIP or CUDA"
+#endif
+
 #include "language.h"
 
 #include "vector_types.h"
@@ -19,10 +23,10 @@
 #include "host_types.h"
 #include "textures.h"
 
-// The code that clang generates for <<<>>> uses HIP's names in either language.
-#include "hip_api.h"
 #ifdef GPUDBG_CUDA
 #include "cuda_api.h"
+#else
+#include "hip_api.h"
 #endif
 
 // Host code often leans on what the vendors' runtime headers happen to include.

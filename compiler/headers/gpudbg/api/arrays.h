@@ -1,0 +1,185 @@
+// Arrays, and the host's side of textures and surfaces. textures.h has the device's.
+#pragma clang system_header
+
+enum __GPU(ChannelFormatKind) {
+  __GPU(ChannelFormatKindSigned),
+  __GPU(ChannelFormatKindUnsigned),
+  __GPU(ChannelFormatKindFloat),
+  __GPU(ChannelFormatKindNone),
+};
+enum __GPU(ResourceType) {
+  __GPU(ResourceTypeArray),
+  __GPU(ResourceTypeMipmappedArray),
+  __GPU(ResourceTypeLinear),
+  __GPU(ResourceTypePitch2D),
+};
+enum __GPU(TextureAddressMode) {
+  __GPU(AddressModeWrap) = __gpudbg::wrap,
+  __GPU(AddressModeClamp) = __gpudbg::clamp,
+  __GPU(AddressModeMirror) = __gpudbg::mirror,
+  __GPU(AddressModeBorder) = __gpudbg::border,
+};
+enum __GPU(TextureFilterMode) { __GPU(FilterModePoint), __GPU(FilterModeLinear) };
+enum __GPU(TextureReadMode) { __GPU(ReadModeElementType), __GPU(ReadModeNormalizedFloat) };
+enum __GPU(SurfaceBoundaryMode) {
+  __GPU(BoundaryModeZero) = __gpudbg::zero_outside,
+  __GPU(BoundaryModeClamp) = __gpudbg::clamp_outside,
+  __GPU(BoundaryModeTrap) = __gpudbg::trap_outside,
+};
+enum : unsigned { __GPU(ArrayDefault) = 0, __GPU(ArraySurfaceLoadStore) = 2, __GPU(ArrayTextureGather) = 8 };
+enum : int { __GPU(TextureType1D) = 1, __GPU(TextureType2D) = 2, __GPU(SurfaceType1D) = 1, __GPU(SurfaceType2D) = 2 };
+
+struct __GPU(ChannelFormatDesc) {
+  int x, y, z, w;
+  __GPU(ChannelFormatKind) f;
+};
+struct __GPU(Array) {
+  char *data;
+  size_t width, height, row_bytes;
+  __GPU(ChannelFormatDesc) format;
+};
+typedef __GPU(Array) *__GPU(Array_t);
+typedef const __GPU(Array) *__GPU(Array_const_t);
+typedef __GPU_PICK(__gpudbg::image *, unsigned long long) __GPU(TextureObject_t);
+typedef __GPU(TextureObject_t) __GPU(SurfaceObject_t);
+
+struct __GPU(ResourceDesc) {
+  __GPU(ResourceType) resType;
+  union {
+    struct { __GPU(Array_t) array; } array;
+    struct { void *devPtr; __GPU(ChannelFormatDesc) desc; size_t sizeInBytes; } linear;
+    struct { void *devPtr; __GPU(ChannelFormatDesc) desc; size_t width, height, pitchInBytes; } pitch2D;
+  } res;
+};
+struct __GPU(TextureDesc) {
+  __GPU(TextureAddressMode) addressMode[3];
+  __GPU(TextureFilterMode) filterMode;
+  __GPU(TextureReadMode) readMode;
+  int sRGB;
+  float borderColor[4];
+  int normalizedCoords;
+  unsigned maxAnisotropy;
+  __GPU(TextureFilterMode) mipmapFilterMode;
+  float mipmapLevelBias, minMipmapLevelClamp, maxMipmapLevelClamp;
+};
+
+inline __GPU(ChannelFormatDesc) __GPU(CreateChannelDesc)(int x, int y, int z, int w, __GPU(ChannelFormatKind) kind) {
+  return {x, y, z, w, kind};
+}
+template <class T> inline __GPU(ChannelFormatDesc) __GPU(CreateChannelDesc)() {
+  typedef __gpudbg::channel_of<T> Channel;
+  const int bits = 8 * sizeof(Channel), count = sizeof(T) / sizeof(Channel);
+  const int kind = __is_floating_point(Channel) ? 2 : __is_unsigned(Channel);
+  return {bits, bits * (count > 1), bits * (count > 2), bits * (count > 3), __GPU(ChannelFormatKind)(kind)};
+}
+inline __GPU(ChannelFormatDesc) __GPU(CreateChannelDescHalf)() { return {16, 0, 0, 0, __GPU(ChannelFormatKindFloat)}; }
+
+__GPU_CALL __GPU(MallocArray)(__GPU(Array_t) *out, const __GPU(ChannelFormatDesc) *format, size_t width,
+                              size_t height = 0, unsigned = 0) {
+  size_t row_bytes = width * (format->x + format->y + format->z + format->w) / 8;
+  __GPU(Array) *array = *out = new __GPU(Array){nullptr, width, height ? height : 1, row_bytes, *format};
+  return __GPU_REQUEST("allocate", &array->data, row_bytes * array->height, __gpudbg::device_memory);
+}
+/// The description outlives the data, so that a later use is reported rather than a crash.
+__GPU_CALL __GPU(FreeArray)(__GPU(Array_t) array) {
+  return __GPU_REQUEST("free", array ? array->data : nullptr, __gpudbg::device_memory);
+}
+__GPU_CALL __GPU(GetChannelDesc)(__GPU(ChannelFormatDesc) *format, __GPU(Array_const_t) array) {
+  return *format = array->format, __GPU(Success);
+}
+
+#define __GPU_IN_ARRAY (array->data + y * array->row_bytes + x)
+#define __GPU_ARRAY_COPIES(Async)                                                                                      \
+  __GPU_CALL __GPU(Memcpy2DToArray##Async)(__GPU(Array_t) array, size_t x, size_t y, const void *from, size_t pitch,   \
+                                           size_t width, size_t height, __GPU(MemcpyKind) kind, __GPU_STREAM) {        \
+    return __GPU_REQUEST("copy", __GPU_IN_ARRAY, array->row_bytes, from, pitch, width, height, kind, stream);          \
+  }                                                                                                                    \
+  __GPU_CALL __GPU(Memcpy2DFromArray##Async)(void *to, size_t pitch, __GPU(Array_const_t) array, size_t x, size_t y,   \
+                                             size_t width, size_t height, __GPU(MemcpyKind) kind, __GPU_STREAM) {      \
+    return __GPU_REQUEST("copy", to, pitch, __GPU_IN_ARRAY, array->row_bytes, width, height, kind, stream);            \
+  }                                                                                                                    \
+  __GPU_CALL __GPU(MemcpyToArray##Async)(__GPU(Array_t) array, size_t x, size_t y, const void *from, size_t bytes,     \
+                                         __GPU(MemcpyKind) kind, __GPU_STREAM) {                                       \
+    return __GPU_COPY(__GPU_IN_ARRAY, from, bytes, kind, stream);                                                      \
+  }                                                                                                                    \
+  __GPU_CALL __GPU(MemcpyFromArray##Async)(void *to, __GPU(Array_const_t) array, size_t x, size_t y, size_t bytes,     \
+                                           __GPU(MemcpyKind) kind, __GPU_STREAM) {                                     \
+    return __GPU_COPY(to, __GPU_IN_ARRAY, bytes, kind, stream);                                                        \
+  }
+__GPU_ARRAY_COPIES()
+__GPU_ARRAY_COPIES(Async)
+
+struct __GPU(Memcpy3DParms) {
+  __GPU(Array_t) srcArray;
+  __GPU(Pos) srcPos;
+  __GPU(PitchedPtr) srcPtr;
+  __GPU(Array_t) dstArray;
+  __GPU(Pos) dstPos;
+  __GPU(PitchedPtr) dstPtr;
+  __GPU(Extent) extent;
+  __GPU(MemcpyKind) kind;
+};
+__GPU_CALL __GPU(Memcpy3D)(const __GPU(Memcpy3DParms) *copy, __GPU_STREAM) {
+  if (copy->srcArray || copy->dstArray) return __GPU_REQUEST("unsupported");
+  const __GPU(PitchedPtr) &to = copy->dstPtr, &from = copy->srcPtr;
+  for (size_t z = 0; z < copy->extent.depth; z++) {
+    char *target = (char *)to.ptr + ((copy->dstPos.z + z) * to.ysize + copy->dstPos.y) * to.pitch + copy->dstPos.x;
+    char *source = (char *)from.ptr + ((copy->srcPos.z + z) * from.ysize + copy->srcPos.y) * from.pitch + copy->srcPos.x;
+    if (__GPU(Error_t) error = __GPU_REQUEST("copy", target, to.pitch, source, from.pitch, copy->extent.width,
+                                             copy->extent.height, copy->kind, stream))
+      return error;
+  }
+  return __GPU(Success);
+}
+
+namespace __gpudbg {
+inline image describe_image(const __GPU(ResourceDesc) &resource, const __GPU(TextureDesc) &sampler) {
+  image result = {};
+  __GPU(ChannelFormatDesc) format = resource.res.linear.desc;
+  if (resource.resType == __GPU(ResourceTypeArray)) {
+    const __GPU(Array) &array = *resource.res.array.array;
+    format = array.format;
+    result = {array.data, int(array.width), int(array.height), int(array.row_bytes)};
+  } else if (resource.resType == __GPU(ResourceTypePitch2D)) {
+    const auto &area = resource.res.pitch2D;
+    result = {(char *)area.devPtr, int(area.width), int(area.height), int(area.pitchInBytes)};
+  }
+  result.channel_bytes = format.x / 8;
+  result.channels = 1 + (format.y > 0) + (format.z > 0) + (format.w > 0);
+  result.channel_kind = format.f;
+  if (resource.resType == __GPU(ResourceTypeLinear) && result.channel_bytes > 0) {
+    result.data = (char *)resource.res.linear.devPtr;
+    result.width = resource.res.linear.sizeInBytes / (result.channel_bytes * result.channels);
+    result.height = 1;
+  }
+  result.is_linear = sampler.filterMode == __GPU(FilterModeLinear);
+  result.scales_coordinates = sampler.normalizedCoords;
+  result.scales_values = sampler.readMode == __GPU(ReadModeNormalizedFloat);
+  for (int axis = 0; axis < 2; axis++) {
+    // Only normalised coordinates can wrap or mirror.
+    int mode = sampler.addressMode[axis];
+    result.address_mode[axis] = sampler.normalizedCoords || mode == border ? mode : clamp;
+  }
+  __builtin_memcpy(result.border_color, sampler.borderColor, sizeof result.border_color);
+  return result;
+}
+} // namespace __gpudbg
+
+__GPU_CALL __GPU(CreateTextureObject)(__GPU(TextureObject_t) *out, const __GPU(ResourceDesc) *resource,
+                                      const __GPU(TextureDesc) *sampler, const void *view) {
+  if (view || resource->resType == __GPU(ResourceTypeMipmappedArray)) return __GPU_REQUEST("unsupported");
+  __gpudbg::image image = __gpudbg::describe_image(*resource, *sampler);
+  if (!image.data || image.channel_bytes == 0) return __GPU_FAIL(ErrorInvalidValue);
+  if (__GPU(Error_t) error = __GPU_REQUEST("allocate", out, sizeof image, __gpudbg::device_memory)) return error;
+  return __GPU_COPY(*out, &image, sizeof image, __GPU(MemcpyHostToDevice), 0);
+}
+__GPU_CALL __GPU(CreateSurfaceObject)(__GPU(SurfaceObject_t) *out, const __GPU(ResourceDesc) *resource) {
+  __GPU(TextureDesc) sampler = {};
+  return __GPU(CreateTextureObject)(out, resource, &sampler, nullptr);
+}
+__GPU_CALL __GPU(DestroyTextureObject)(__GPU(TextureObject_t) object) {
+  return __GPU_REQUEST("free", object, __gpudbg::device_memory);
+}
+__GPU_CALL __GPU(DestroySurfaceObject)(__GPU(SurfaceObject_t) object) {
+  return __GPU_REQUEST("free", object, __gpudbg::device_memory);
+}

@@ -1,0 +1,149 @@
+// The one simulated device: its properties, attributes and settings.
+#pragma clang system_header
+
+enum __GPU(ComputeMode) {
+  __GPU(ComputeModeDefault),
+  __GPU(ComputeModeExclusive),
+  __GPU(ComputeModeProhibited),
+  __GPU(ComputeModeExclusiveProcess),
+};
+typedef enum __GPU(FuncCache) {
+  __GPU(FuncCachePreferNone),
+  __GPU(FuncCachePreferShared),
+  __GPU(FuncCachePreferL1),
+  __GPU(FuncCachePreferEqual),
+} __GPU(FuncCache_t);
+enum __GPU(SharedMemConfig) {
+  __GPU(SharedMemBankSizeDefault),
+  __GPU(SharedMemBankSizeFourByte),
+  __GPU(SharedMemBankSizeEightByte),
+};
+typedef enum __GPU(Limit) { __GPU(LimitStackSize), __GPU(LimitPrintfFifoSize), __GPU(LimitMallocHeapSize) } __GPU(Limit_t);
+enum : unsigned {
+  __GPU(DeviceScheduleAuto) = 0,
+  __GPU(DeviceScheduleSpin) = 1,
+  __GPU(DeviceScheduleYield) = 2,
+  __GPU(DeviceScheduleBlockingSync) = 4,
+  __GPU(DeviceBlockingSync) = 4,
+  __GPU(DeviceMapHost) = 8,
+  __GPU(DeviceLmemResizeToMax) = 16,
+};
+enum : int { __GPU(CpuDeviceId) = -1, __GPU(InvalidDeviceId) = -2 };
+
+struct __GPU_PICK(hipDeviceProp_t, cudaDeviceProp) {
+  char name[256], gcnArchName[256];
+  struct { char bytes[16]; } uuid;
+  size_t totalGlobalMem, totalConstMem, memPitch, textureAlignment, texturePitchAlignment, surfaceAlignment;
+  size_t sharedMemPerBlock, sharedMemPerBlockOptin, sharedMemPerMultiprocessor, maxSharedMemoryPerMultiProcessor;
+  size_t reservedSharedMemPerBlock;
+  int warpSize, maxThreadsPerBlock, maxThreadsDim[3], maxGridSize[3], regsPerBlock, regsPerMultiprocessor;
+  int major, minor, multiProcessorCount, maxThreadsPerMultiProcessor, maxBlocksPerMultiProcessor;
+  int clockRate, clockInstructionRate, memoryClockRate, memoryBusWidth, l2CacheSize, persistingL2CacheMaxSize;
+  int maxTexture1D, maxTexture1DLinear, maxTexture2D[2], maxTexture3D[3], maxTexture1DLayered[2], maxTexture2DLayered[3];
+  int computeMode, deviceOverlap, asyncEngineCount, concurrentKernels, kernelExecTimeoutEnabled, integrated;
+  int canMapHostMemory, unifiedAddressing, managedMemory, concurrentManagedAccess, pageableMemoryAccess;
+  int directManagedMemAccessFromHost, hostNativeAtomicSupported, memoryPoolsSupported, streamPrioritiesSupported;
+  int cooperativeLaunch, cooperativeMultiDeviceLaunch, computePreemptionSupported, ECCEnabled, tccDriver;
+  int pciBusID, pciDeviceID, pciDomainID, isMultiGpuBoard, isLargeBar, asicRevision, gcnArch;
+  struct {
+    bool hasGlobalInt32Atomics = true, hasGlobalFloatAtomicExch = true, hasSharedInt32Atomics = true,
+         hasSharedFloatAtomicExch = true, hasFloatAtomicAdd = true, hasGlobalInt64Atomics = true,
+         hasSharedInt64Atomics = true, hasDoubles = true, hasWarpVote = true, hasWarpBallot = true,
+         hasWarpShuffle = true, hasFunnelShift = true, hasThreadFenceSystem = true, hasSyncThreadsExt = true,
+         hasSurfaceFuncs = true, has3dGrid = true, hasDynamicParallelism = false;
+  } arch;
+};
+#define __GPU_PROPERTIES __GPU_PICK(hipDeviceProp_t, cudaDeviceProp)
+
+__GPU_CALL __GPU(SetDevice)(int device) { return device == 0 ? __GPU(Success) : __GPU_FAIL(ErrorInvalidDevice); }
+__GPU_CALL __GPU(GetDevice)(int *device) { return *device = 0, __GPU(Success); }
+__GPU_CALL __GPU(GetDeviceCount)(int *count) { return *count = 1, __GPU(Success); }
+__GPU_CALL __GPU(ChooseDevice)(int *device, const __GPU_PROPERTIES *) { return __GPU(GetDevice)(device); }
+
+__GPU_CALL __GPU(GetDeviceProperties)(__GPU_PROPERTIES *properties, int device) {
+  if (device != 0) return __GPU_FAIL(ErrorInvalidDevice);
+  __gpudbg::device_facts facts = __gpudbg::describe_device();
+  __GPU_PROPERTIES &p = *properties = __GPU_PROPERTIES();
+  __builtin_memcpy(p.name, facts.name, sizeof facts.name);
+  __builtin_memcpy(p.gcnArchName, facts.architecture, sizeof facts.architecture);
+  p.totalGlobalMem = facts.total_bytes;
+  p.totalConstMem = 65536;
+  p.memPitch = INT_MAX;
+  p.textureAlignment = p.texturePitchAlignment = p.surfaceAlignment = __gpudbg::pitch_for(1);
+  p.sharedMemPerBlock = p.sharedMemPerBlockOptin = facts.lds_bytes;
+  p.sharedMemPerMultiprocessor = p.maxSharedMemoryPerMultiProcessor = facts.lds_bytes;
+  p.warpSize = facts.wave_size;
+  p.maxThreadsPerBlock = p.maxThreadsDim[0] = p.maxThreadsDim[1] = p.maxThreadsDim[2] = facts.max_work_items;
+  p.maxGridSize[0] = INT_MAX;
+  p.maxGridSize[1] = p.maxGridSize[2] = 65535;
+  p.regsPerBlock = p.regsPerMultiprocessor = 65536;
+  // CUDA programs test for features by this number, so it agrees with __CUDA_ARCH__.
+  p.major = __GPU_PICK(facts.architecture[3] == '9' ? 9 : 10 + facts.architecture[4] - '0', 8);
+  p.multiProcessorCount = facts.compute_units;
+  p.maxThreadsPerMultiProcessor = 2048;
+  p.maxBlocksPerMultiProcessor = 32;
+  p.clockRate = p.clockInstructionRate = facts.clock_khz;
+  p.memoryClockRate = 1600000;
+  p.memoryBusWidth = 4096;
+  p.l2CacheSize = 4 << 20;
+  p.maxTexture1D = p.maxTexture2D[0] = p.maxTexture2D[1] = 16384;
+  p.maxTexture1DLinear = 1 << 27;
+  p.deviceOverlap = p.asyncEngineCount = p.concurrentKernels = p.streamPrioritiesSupported = 1;
+  p.canMapHostMemory = p.unifiedAddressing = p.managedMemory = p.memoryPoolsSupported = 1;
+  return __GPU(Success);
+}
+
+#define __GPU_ATTRIBUTES(X)                                                                                            \
+  X(MaxThreadsPerBlock, maxThreadsPerBlock) X(WarpSize, warpSize) X(MaxPitch, memPitch)                                \
+  X(MaxBlockDimX, maxThreadsDim[0]) X(MaxBlockDimY, maxThreadsDim[1]) X(MaxBlockDimZ, maxThreadsDim[2])                \
+  X(MaxGridDimX, maxGridSize[0]) X(MaxGridDimY, maxGridSize[1]) X(MaxGridDimZ, maxGridSize[2])                         \
+  X(MaxSharedMemoryPerBlock, sharedMemPerBlock) X(MaxSharedMemoryPerBlockOptin, sharedMemPerBlockOptin)                \
+  X(SharedMemPerBlockOptin, sharedMemPerBlockOptin) X(MaxSharedMemoryPerMultiprocessor, sharedMemPerMultiprocessor)    \
+  X(TotalConstantMemory, totalConstMem) X(MaxRegistersPerBlock, regsPerBlock)                                          \
+  X(MaxRegistersPerMultiprocessor, regsPerMultiprocessor) X(ClockRate, clockRate) X(WallClockRate, clockRate)          \
+  X(ClockInstructionRate, clockRate) X(MemoryClockRate, memoryClockRate) X(MemoryBusWidth, memoryBusWidth)             \
+  X(GlobalMemoryBusWidth, memoryBusWidth) X(L2CacheSize, l2CacheSize) X(MultiProcessorCount, multiProcessorCount)      \
+  X(MultiprocessorCount, multiProcessorCount) X(MaxThreadsPerMultiProcessor, maxThreadsPerMultiProcessor)              \
+  X(MaxBlocksPerMultiprocessor, maxBlocksPerMultiProcessor) X(MaxBlocksPerMultiProcessor, maxBlocksPerMultiProcessor)  \
+  X(ComputeCapabilityMajor, major) X(ComputeCapabilityMinor, minor) X(ComputeMode, computeMode)                        \
+  X(GpuOverlap, deviceOverlap) X(AsyncEngineCount, asyncEngineCount) X(ConcurrentKernels, concurrentKernels)           \
+  X(KernelExecTimeout, kernelExecTimeoutEnabled) X(Integrated, integrated) X(CanMapHostMemory, canMapHostMemory)       \
+  X(UnifiedAddressing, unifiedAddressing) X(ManagedMemory, managedMemory) X(EccEnabled, ECCEnabled)                    \
+  X(ConcurrentManagedAccess, concurrentManagedAccess) X(PageableMemoryAccess, pageableMemoryAccess)                    \
+  X(MemoryPoolsSupported, memoryPoolsSupported) X(CooperativeLaunch, cooperativeLaunch)                                \
+  X(CooperativeMultiDeviceLaunch, cooperativeMultiDeviceLaunch) X(TextureAlignment, textureAlignment)                  \
+  X(TexturePitchAlignment, texturePitchAlignment) X(MaxTexture1DWidth, maxTexture1D) X(ImageSupport, arch.hasSurfaceFuncs) \
+  X(MaxTexture2DWidth, maxTexture2D[0]) X(MaxTexture2DHeight, maxTexture2D[1]) X(IsMultiGpuBoard, isMultiGpuBoard)     \
+  X(PciBusId, pciBusID) X(PciDeviceId, pciDeviceID) X(PciDomainId, pciDomainID)
+#define __GPU_ATTRIBUTE_NAME(name, field) __GPU_PICK(hipDeviceAttribute##name, cudaDevAttr##name),
+#define __GPU_ATTRIBUTE_VALUE(name, field) int(p.field),
+
+enum __GPU_PICK(hipDeviceAttribute_t, cudaDeviceAttr) { __GPU_ATTRIBUTES(__GPU_ATTRIBUTE_NAME) };
+
+__GPU_CALL __GPU(DeviceGetAttribute)(int *value, __GPU_PICK(hipDeviceAttribute_t, cudaDeviceAttr) attribute, int device) {
+  __GPU_PROPERTIES p;
+  if (__GPU(Error_t) error = __GPU(GetDeviceProperties)(&p, device)) return error;
+  const int values[] = {__GPU_ATTRIBUTES(__GPU_ATTRIBUTE_VALUE)};
+  if (unsigned(attribute) >= sizeof values / sizeof *values) return __GPU_FAIL(ErrorInvalidValue);
+  return *value = values[attribute], __GPU(Success);
+}
+
+__GPU_CALL __GPU(MemGetInfo)(size_t *free_bytes, size_t *total_bytes) {
+  __gpudbg::device_facts facts = __gpudbg::describe_device();
+  return *free_bytes = facts.free_bytes, *total_bytes = facts.total_bytes, __GPU(Success);
+}
+__GPU_CALL __GPU(RuntimeGetVersion)(int *version) { return *version = __GPU_PICK(60200000, 12000), __GPU(Success); }
+__GPU_CALL __GPU(DriverGetVersion)(int *version) { return __GPU(RuntimeGetVersion)(version); }
+__GPU_CALL __GPU(DeviceReset)() { return __GPU_REQUEST("reset"); }
+__GPU_CALL __GPU(ThreadExit)() { return __GPU_REQUEST("reset"); }
+__GPU_CALL __GPU(DeviceCanAccessPeer)(int *can, int, int) { return *can = 0, __GPU(Success); }
+__GPU_CALL __GPU(DeviceEnablePeerAccess)(int, unsigned) { return __GPU_FAIL(ErrorInvalidDevice); }
+__GPU_CALL __GPU(DeviceDisablePeerAccess)(int) { return __GPU_FAIL(ErrorInvalidDevice); }
+
+// Tuning that changes no result.
+__GPU_CALL __GPU(SetDeviceFlags)(unsigned) { return __GPU(Success); }
+__GPU_CALL __GPU(DeviceSetCacheConfig)(__GPU(FuncCache)) { return __GPU(Success); }
+__GPU_CALL __GPU(DeviceSetSharedMemConfig)(__GPU(SharedMemConfig)) { return __GPU(Success); }
+__GPU_CALL __GPU(DeviceSetLimit)(__GPU(Limit), size_t) { return __GPU(Success); }
+__GPU_CALL __GPU(ProfilerStart)() { return __GPU(Success); }
+__GPU_CALL __GPU(ProfilerStop)() { return __GPU(Success); }

@@ -1,0 +1,51 @@
+// Launching by a call, and what can be asked or set about a kernel.
+#pragma clang system_header
+
+struct __GPU(FuncAttributes) {
+  size_t sharedSizeBytes, constSizeBytes, localSizeBytes;
+  int maxThreadsPerBlock, maxDynamicSharedSizeBytes, numRegs, ptxVersion, binaryVersion;
+};
+enum __GPU(FuncAttribute) {
+  __GPU(FuncAttributeMaxDynamicSharedMemorySize) = 8,
+  __GPU(FuncAttributePreferredSharedMemoryCarveout),
+};
+
+template <class Kernel>
+__GPU_CALL __GPU(LaunchKernel)(Kernel *kernel, dim3 grid, dim3 block, void **arguments, size_t lds = 0, __GPU_STREAM) {
+  return __GPU_REQUEST("launch", kernel, grid.x, grid.y, grid.z, block.x, block.y, block.z, arguments, lds, stream);
+}
+
+template <class Kernel> __GPU_CALL __GPU(FuncGetAttributes)(__GPU(FuncAttributes) *out, Kernel *kernel) {
+  struct { uint64_t lds_bytes, max_work_items; } facts = {};
+  __GPU(Error_t) error = __GPU_REQUEST("describeKernel", &facts, kernel);
+  int spare_lds = __gpudbg::describe_device().lds_bytes - facts.lds_bytes;
+  *out = {size_t(facts.lds_bytes), 0, 0, int(facts.max_work_items), spare_lds, 0, 80, 80};
+  return error;
+}
+
+/// By LDS and work-items alone: registers are not allocated until a back end has run.
+template <class Kernel>
+__GPU_CALL __GPU(OccupancyMaxActiveBlocksPerMultiprocessor)(int *groups, Kernel *kernel, int block, size_t dynamic_lds) {
+  __GPU(FuncAttributes) attributes;
+  __GPU_PROPERTIES device;
+  if (block <= 0) return __GPU_FAIL(ErrorInvalidValue);
+  __GPU(GetDeviceProperties)(&device, 0);
+  __GPU(Error_t) error = __GPU(FuncGetAttributes)(&attributes, kernel);
+  int by_lds = device.sharedMemPerMultiprocessor / ::max(attributes.sharedSizeBytes + dynamic_lds, 1);
+  *groups = ::min(::min(device.maxThreadsPerMultiProcessor / block, device.maxBlocksPerMultiProcessor), by_lds);
+  return error;
+}
+template <class Kernel>
+__GPU_CALL __GPU(OccupancyMaxPotentialBlockSize)(int *grid, int *block, Kernel *kernel, size_t lds = 0, int limit = 0) {
+  __GPU(FuncAttributes) attributes;
+  if (__GPU(Error_t) error = __GPU(FuncGetAttributes)(&attributes, kernel)) return error;
+  *block = limit ? ::min(limit, attributes.maxThreadsPerBlock) : attributes.maxThreadsPerBlock;
+  __GPU(Error_t) error = __GPU(OccupancyMaxActiveBlocksPerMultiprocessor)(grid, kernel, *block, lds);
+  *grid *= __gpudbg::describe_device().compute_units;
+  return error;
+}
+
+// Tuning that changes no result.
+template <class Kernel> __GPU_CALL __GPU(FuncSetAttribute)(Kernel *, __GPU(FuncAttribute), int) { return __GPU(Success); }
+template <class Kernel> __GPU_CALL __GPU(FuncSetCacheConfig)(Kernel *, __GPU(FuncCache)) { return __GPU(Success); }
+template <class Kernel> __GPU_CALL __GPU(FuncSetSharedMemConfig)(Kernel *, __GPU(SharedMemConfig)) { return __GPU(Success); }

@@ -1,0 +1,186 @@
+// Cooperative groups: the workgroup, tiles of a wave, coalesced lanes, and the grid as far as ranks go.
+#pragma once
+#pragma clang system_header
+
+#include "prelude.h"
+
+namespace cooperative_groups {
+
+class thread_block {
+public:
+  __GPUDBG_DEVICE void sync() { __syncthreads(); }
+  __GPUDBG_DEVICE unsigned thread_rank() { return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z); }
+  __GPUDBG_DEVICE unsigned size() { return blockDim.x * blockDim.y * blockDim.z; }
+  __GPUDBG_DEVICE unsigned num_threads() { return size(); }
+  __GPUDBG_DEVICE dim3 group_index() { return dim3(blockIdx.x, blockIdx.y, blockIdx.z); }
+  __GPUDBG_DEVICE dim3 thread_index() { return dim3(threadIdx.x, threadIdx.y, threadIdx.z); }
+  __GPUDBG_DEVICE dim3 group_dim() { return dim3(blockDim.x, blockDim.y, blockDim.z); }
+  __GPUDBG_DEVICE dim3 dim_threads() { return group_dim(); }
+};
+__GPUDBG_DEVICE thread_block this_thread_block() { return {}; }
+
+class grid_group {
+public:
+  __GPUDBG_DEVICE bool is_valid() { return false; }
+  __device__ static void sync() __attribute__((unavailable("gpudbg does not model grid-wide synchronisation")));
+  __GPUDBG_DEVICE unsigned long long block_rank() { return blockIdx.x + gridDim.x * (blockIdx.y + 1ull * gridDim.y * blockIdx.z); }
+  __GPUDBG_DEVICE unsigned long long num_blocks() { return 1ull * gridDim.x * gridDim.y * gridDim.z; }
+  __GPUDBG_DEVICE unsigned long long thread_rank() { return block_rank() * thread_block::size() + thread_block::thread_rank(); }
+  __GPUDBG_DEVICE unsigned long long size() { return num_blocks() * thread_block::size(); }
+  __GPUDBG_DEVICE unsigned long long num_threads() { return size(); }
+  __GPUDBG_DEVICE dim3 group_dim() { return dim3(gridDim.x, gridDim.y, gridDim.z); }
+  __GPUDBG_DEVICE dim3 dim_blocks() { return group_dim(); }
+  __GPUDBG_DEVICE dim3 block_index() { return thread_block::group_index(); }
+};
+__GPUDBG_DEVICE grid_group this_grid() { return {}; }
+
+/// Some lanes of one wave, ranked in lane order.
+class coalesced_group {
+public:
+  __gpudbg::lane_mask __lanes;
+  unsigned __meta_rank, __meta_size;
+
+  __GPUDBG_DEVICE_MEMBER void sync() const { __syncwarp(); }
+  __GPUDBG_DEVICE_MEMBER unsigned size() const { return __popcll(__lanes); }
+  __GPUDBG_DEVICE_MEMBER unsigned num_threads() const { return size(); }
+  __GPUDBG_DEVICE_MEMBER unsigned thread_rank() const { return __popcll(__lanes & __lanemask_lt()); }
+  __GPUDBG_DEVICE_MEMBER unsigned meta_group_rank() const { return __meta_rank; }
+  __GPUDBG_DEVICE_MEMBER unsigned meta_group_size() const { return __meta_size; }
+  __GPUDBG_DEVICE_MEMBER int any(int predicate) const { return __any_sync(__lanes, predicate); }
+  __GPUDBG_DEVICE_MEMBER int all(int predicate) const { return __all_sync(__lanes, predicate); }
+  __GPUDBG_DEVICE_MEMBER __gpudbg::lane_mask ballot(int predicate) const { return __by_rank(__ballot(predicate)); }
+  template <class T> __GPUDBG_DEVICE_MEMBER __gpudbg::lane_mask match_any(T value) const { return __by_rank(__match_any(value)); }
+  template <class T> __GPUDBG_DEVICE_MEMBER T shfl(T value, unsigned rank) const {
+    __gpudbg::lane_mask left = __lanes;
+    for (rank %= size(); rank > 0; rank--) left &= left - 1;
+    return __gpudbg::read_lane(value, __builtin_ctzg(left));
+  }
+  template <class T> __GPUDBG_DEVICE_MEMBER T shfl_up(T value, unsigned delta) const {
+    return shfl(value, thread_rank() - (delta <= thread_rank() ? delta : 0));
+  }
+  template <class T> __GPUDBG_DEVICE_MEMBER T shfl_down(T value, unsigned delta) const {
+    return shfl(value, thread_rank() + (delta < size() - thread_rank() ? delta : 0));
+  }
+
+private:
+  __GPUDBG_DEVICE_MEMBER __gpudbg::lane_mask __by_rank(__gpudbg::lane_mask votes) const {
+    __gpudbg::lane_mask packed = 0, bit = 1;
+    for (__gpudbg::lane_mask left = __lanes; left; left &= left - 1, bit <<= 1) packed |= votes & left & -left ? bit : 0;
+    return packed;
+  }
+};
+__GPUDBG_DEVICE coalesced_group coalesced_threads() { return {__activemask(), 0, 1}; }
+
+template <unsigned Size, class Parent = void> class thread_block_tile;
+
+template <unsigned Size> class thread_block_tile<Size, void> {
+  static_assert(Size <= warpSize && (Size & (Size - 1)) == 0, "a tile's size must be a power of two, up to the wave size");
+
+public:
+  unsigned __meta_rank, __meta_size;
+
+  __GPUDBG_DEVICE void sync() { __syncwarp(); }
+  __GPUDBG_DEVICE constexpr unsigned size() { return Size; }
+  __GPUDBG_DEVICE constexpr unsigned num_threads() { return Size; }
+  __GPUDBG_DEVICE unsigned thread_rank() { return __lane_id() % Size; }
+  __GPUDBG_DEVICE_MEMBER unsigned meta_group_rank() const { return __meta_rank; }
+  __GPUDBG_DEVICE_MEMBER unsigned meta_group_size() const { return __meta_size; }
+  template <class T> __GPUDBG_DEVICE T shfl(T value, int rank) { return __shfl(value, rank, Size); }
+  template <class T> __GPUDBG_DEVICE T shfl_up(T value, unsigned delta) { return __shfl_up(value, delta, Size); }
+  template <class T> __GPUDBG_DEVICE T shfl_down(T value, unsigned delta) { return __shfl_down(value, delta, Size); }
+  template <class T> __GPUDBG_DEVICE T shfl_xor(T value, unsigned bits) { return __shfl_xor(value, bits, Size); }
+  __GPUDBG_DEVICE __gpudbg::lane_mask ballot(int predicate) { return __by_rank(__ballot(predicate)); }
+  __GPUDBG_DEVICE int any(int predicate) { return ballot(predicate) != 0; }
+  __GPUDBG_DEVICE int all(int predicate) { return ballot(!predicate) == 0; }
+  template <class T> __GPUDBG_DEVICE __gpudbg::lane_mask match_any(T value) { return __by_rank(__match_any(value)); }
+  template <class T> __GPUDBG_DEVICE __gpudbg::lane_mask match_all(T value, int &all) {
+    all = match_any(value) == ballot(1);
+    return all ? ballot(1) : 0;
+  }
+  __GPUDBG_DEVICE_MEMBER operator coalesced_group() const {
+    return {__gpudbg::lane_mask(~0ull >> (64 - Size) << (__lane_id() & -Size)), __meta_rank, __meta_size};
+  }
+
+private:
+  __GPUDBG_DEVICE __gpudbg::lane_mask __by_rank(__gpudbg::lane_mask votes) {
+    return votes >> (__lane_id() & -Size) & ~0ull >> (64 - Size);
+  }
+};
+template <unsigned Size, class Parent> class thread_block_tile : public thread_block_tile<Size, void> {
+public:
+  __GPUDBG_DEVICE_MEMBER thread_block_tile(thread_block_tile<Size, void> tile) : thread_block_tile<Size, void>(tile) {}
+};
+
+/// Any group within a workgroup, with its kind known only at run time.
+class thread_group {
+  bool is_workgroup;
+  unsigned rank, count;
+
+public:
+  __GPUDBG_DEVICE_MEMBER thread_group(unsigned rank, unsigned count) : is_workgroup(false), rank(rank), count(count) {}
+  __GPUDBG_DEVICE_MEMBER thread_group(thread_block block) : is_workgroup(true), rank(block.thread_rank()), count(block.size()) {}
+  __GPUDBG_DEVICE_MEMBER thread_group(coalesced_group lanes) : thread_group(lanes.thread_rank(), lanes.size()) {}
+  template <unsigned Size, class Parent>
+  __GPUDBG_DEVICE_MEMBER thread_group(thread_block_tile<Size, Parent> tile) : thread_group(tile.thread_rank(), Size) {}
+
+  __GPUDBG_DEVICE_MEMBER void sync() const { is_workgroup ? __syncthreads() : __syncwarp(); }
+  __GPUDBG_DEVICE_MEMBER unsigned thread_rank() const { return rank; }
+  __GPUDBG_DEVICE_MEMBER unsigned size() const { return count; }
+  __GPUDBG_DEVICE_MEMBER unsigned num_threads() const { return count; }
+};
+
+template <unsigned Size, class Parent> __GPUDBG_DEVICE thread_block_tile<Size, Parent> tiled_partition(const Parent &parent) {
+  return thread_block_tile<Size, void>{parent.thread_rank() / Size, (parent.size() + Size - 1) / Size};
+}
+__GPUDBG_DEVICE thread_group tiled_partition(const thread_group &parent, unsigned size) {
+  if (size > warpSize || (size & (size - 1)))
+    __assert_fail("a tile's size is a power of two, up to the wave size", "cooperative_groups", 0u, "tiled_partition");
+  return {parent.thread_rank() % size, size};
+}
+__GPUDBG_DEVICE thread_block_tile<1> this_thread() { return tiled_partition<1>(this_thread_block()); }
+
+template <class Label> __GPUDBG_DEVICE coalesced_group labeled_partition(coalesced_group parent, Label label) {
+  return {__match_any_sync(parent.__lanes, label), 0, 1};
+}
+__GPUDBG_DEVICE coalesced_group binary_partition(coalesced_group parent, bool side) {
+  return {__match_any_sync(parent.__lanes, side), side, 2};
+}
+
+template <class Group> __GPUDBG_DEVICE void sync(const Group &group) { group.sync(); }
+template <class Group> __GPUDBG_DEVICE void synchronize(const Group &group) { group.sync(); }
+template <class Group> __GPUDBG_DEVICE unsigned thread_rank(const Group &group) { return group.thread_rank(); }
+template <class Group> __GPUDBG_DEVICE unsigned group_size(const Group &group) { return group.size(); }
+
+#define __GPUDBG_GROUP_OPERATION(name, expression)                                                                     \
+  template <class T> struct name { __GPUDBG_DEVICE_MEMBER T operator()(T a, T b) const { return expression; } };
+__GPUDBG_GROUP_OPERATION(plus, a + b)
+__GPUDBG_GROUP_OPERATION(less, b < a ? b : a)
+__GPUDBG_GROUP_OPERATION(greater, a < b ? b : a)
+__GPUDBG_GROUP_OPERATION(bit_and, a & b)
+__GPUDBG_GROUP_OPERATION(bit_or, a | b)
+__GPUDBG_GROUP_OPERATION(bit_xor, a ^ b)
+
+template <unsigned Size, class Parent, class T, class Combine>
+__GPUDBG_DEVICE T reduce(const thread_block_tile<Size, Parent> &tile, T value, Combine combine) {
+  for (unsigned distance = Size / 2; distance > 0; distance /= 2) value = combine(value, tile.shfl_xor(value, distance));
+  return value;
+}
+template <class T, class Combine> __GPUDBG_DEVICE T reduce(const coalesced_group &group, T value, Combine combine) {
+  return __gpudbg::fold_lanes(group.__lanes, value, combine);
+}
+
+template <class Group, class T, class Combine = plus<T>>
+__GPUDBG_DEVICE T inclusive_scan(const Group &group, T value, Combine combine = {}) {
+  for (unsigned distance = 1; distance < group.size(); distance *= 2) {
+    T before = group.shfl_up(value, distance);
+    if (group.thread_rank() >= distance) value = combine(before, value);
+  }
+  return value;
+}
+template <class Group, class T, class Combine = plus<T>>
+__GPUDBG_DEVICE T exclusive_scan(const Group &group, T value, Combine combine = {}) {
+  T before = group.shfl_up(inclusive_scan(group, value, combine), 1);
+  return group.thread_rank() == 0 ? T() : before;
+}
+
+} // namespace cooperative_groups
