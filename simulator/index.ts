@@ -5,3 +5,4 @@ export * from './host/index.ts';
 export { parseSchedule, type Schedule } from './scheduling/schedule.ts';
 export { type RunOptions, simulate } from './simulate.ts';
 export * from './timing/index.ts';
+export * from './trace/index.ts';

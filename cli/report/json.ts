@@ -1,16 +1,66 @@
+import { once } from 'node:events';
 import { type Element, Elements, functionName, type Launch, type Run, type RunBuffer } from '../../compiler/index.ts';
 
 /** JSON has no 64-bit integers and no non-finite numbers. */
 const jsonElement = (value: Element): number | string =>
   typeof value === 'bigint' || !Number.isFinite(value) ? String(value) : value;
 
+const ELEMENTS_PER_WRITE = 2 ** 16;
+
+/** A buffer's values, which `printJson` writes piece by piece: as one string, a large buffer would not fit. */
+class JsonValues {
+  readonly elements: Elements;
+
+  constructor(buffer: RunBuffer) {
+    this.elements = new Elements(buffer);
+  }
+
+  slice(start: number, end: number): (number | string)[] {
+    const values: (number | string)[] = [];
+    for (let index = start; index < Math.min(end, this.elements.length); index++)
+      values.push(jsonElement(this.elements.at(index)));
+    return values;
+  }
+
+  toJSON(): (number | string)[] {
+    return this.slice(0, this.elements.length);
+  }
+}
+
+function* jsonPieces(value: unknown): Generator<string> {
+  if (value instanceof JsonValues) {
+    yield '[';
+    for (let start = 0; start < value.elements.length; start += ELEMENTS_PER_WRITE) {
+      yield (start > 0 ? ',' : '') + JSON.stringify(value.slice(start, start + ELEMENTS_PER_WRITE)).slice(1, -1);
+    }
+    yield ']';
+  } else if (value && Object.getPrototypeOf(value) === Object.prototype) {
+    let separator = '';
+    yield '{';
+    for (const [key, member] of Object.entries(value)) {
+      if (member === undefined) continue;
+      yield `${separator}${JSON.stringify(key)}:`;
+      yield* jsonPieces(member);
+      separator = ',';
+    }
+    yield '}';
+  } else yield JSON.stringify(value ?? null);
+}
+
+/** Prints a report as one line of JSON, in bounded memory however large its buffers are. */
+export async function printJson(report: Record<string, unknown>): Promise<void> {
+  let pending = '';
+  for (const piece of jsonPieces(report)) {
+    pending += piece;
+    if (pending.length < ELEMENTS_PER_WRITE) continue;
+    if (!process.stdout.write(pending)) await once(process.stdout, 'drain');
+    pending = '';
+  }
+  process.stdout.write(`${pending}\n`);
+}
+
 export const jsonBuffers = (buffers: RunBuffer[]): Record<string, unknown> =>
-  Object.fromEntries(
-    buffers.map((buffer) => [
-      buffer.name,
-      { type: buffer.type, values: new Elements(buffer).toArray().map(jsonElement) },
-    ]),
-  );
+  Object.fromEntries(buffers.map((buffer) => [buffer.name, { type: buffer.type, values: new JsonValues(buffer) }]));
 
 export function jsonReport(launch: Launch, run: Run, printed: RunBuffer[]): Record<string, unknown> {
   const { kernel, target, waveSize, grid, block, lds, assumptions, notices } = launch;

@@ -10,18 +10,15 @@ import {
   LANE_ALLOCATIONS,
   LANE_IDS,
   LOCATIONS,
-  MAX_LANES,
   MEMORY_KIND,
   OFFSETS,
   PAGE_SHIFT,
   SINK,
-  SPREAD_ADDRESS,
   UNDEFINED_BYTES,
   ZEROS,
 } from '../machine/memory-map.ts';
 import type { Runtime } from '../machine/runtime.ts';
 import {
-  block,
   branch,
   branchIf,
   type Callable,
@@ -34,35 +31,17 @@ import {
   loop,
   when,
 } from '../wasm/code.ts';
-import { i32, i32x4, i64, i64x2, isNonZero64, readWord, v128, writeWord } from '../wasm/instructions.ts';
+import { i32, i32x4, i64, isNonZero64, readWord, v128, writeWord } from '../wasm/instructions.ts';
 import { forEachLane, inRow, QuadRange, quadBits, quadSelector } from './lane-code.ts';
+import { entryField, isRefused, linearStart, loadBytes, piecesOf, storeBytes } from './memory-code.ts';
+import { quickLoad } from './quick-load.ts';
 import { filterRaces } from './race-filter.ts';
-import { spreadHelper } from './segment-values.ts';
 
 const n = i32.constant;
 const ZERO_VECTOR = v128.constant(0, 0, 0, 0);
 const LANES = [0, 1, 2, 3];
 
-export const loadBytes = (bytes: number, address: Code, offset = 0): Code =>
-  ({ 1: i32.load8, 2: i32.load16, 4: i32.load, 8: i64.load })[bytes]!(address, offset);
-export const storeBytes = (bytes: number, address: Code, value: Code, offset = 0): Code =>
-  ({ 1: i32.store8, 2: i32.store16, 4: i32.store, 8: i64.store })[bytes]!(address, value, offset);
-
-/** Covers `size` bytes with pieces of 8, 4, 2 and 1. */
-export function piecesOf(size: number, start = 0): Field[] {
-  const pieces: Field[] = [];
-  for (let offset = 0; offset < size; offset += pieces.at(-1)!.bytes) {
-    pieces.push({ offset: start + offset, bytes: [8, 4, 2, 1].find((bytes) => bytes <= size - offset)! });
-  }
-  return pieces;
-}
-
-const entryField = (entry: Code, field: number): Code => i32.load(entry, ALLOCATION_TABLE + field);
-const linearStart = (entry: Code): Code =>
-  i32.add(entryField(entry, ENTRY.linear), i32.load(entryField(entry, ENTRY.origin), CONTROL.origins));
-const isRefused = (entry: Code, { size, kinds }: AccessShape): Code =>
-  i32.or(i32.eqz(i32.and(entryField(entry, ENTRY.kind), n(kinds))), i32.lt_u(entryField(entry, ENTRY.size), n(size)));
-const nameOf = (shape: AccessShape): string =>
+export const nameOf = (shape: AccessShape): string =>
   `${shape.operation} p${shape.pointerBits} k${shape.kinds} ${shape.size}/${shape.alignment} ${shape.fields.map((f) => `${f.offset}:${f.bytes}`)} ${shape.update?.name ?? ''}${shape.marksPages ? 'paged' : ''} ${shape.racesAs ?? ''}`;
 
 /**
@@ -102,6 +81,14 @@ class AccessEmitter {
     return [
       entry.set(i32.shl(allocation, n(ENTRY_SHIFT))),
       this.quads.measure(this.mask),
+      quickLoad({
+        shape,
+        locals: this.locals,
+        quads: this.quads,
+        entry: entry.get,
+        addresses: this.addresses,
+        mask: this.mask,
+      }),
       this.locate(),
       when(isNonZero64(valid.get), [
         when(isObserved, call(imports.observe, site, allocation, valid.get)),
@@ -353,53 +340,11 @@ export function splittingHelper(runtime: Runtime, shape: AccessShape): Callable 
   );
 }
 
-/** `(site, address, allocation, mask)` for a load whose lanes all read one place. Returns where that is. */
-export function uniformLoadHelper(runtime: Runtime, shape: AccessShape): Callable {
-  const checksOnly = { ...shape, fields: [] };
-  const isWide = shape.pointerBits === 64;
-  return runtime.linker.helper(
-    `uniform ${nameOf(checksOnly)}`,
-    ['i32', isWide ? 'i64' : 'i32', 'i32', 'i64'],
-    'i32',
-    (locals, site, address, allocation, mask) => {
-      const [entry, offset] = [locals.take('i32'), locals.take('i32')];
-      const field = (at: number): Code => entryField(entry.get, at);
-      const low = isWide ? i32.wrap(address!.get) : address!.get;
-      const obstacles = [
-        isRefused(entry.get, shape),
-        isWide ? i32.ne(i32.wrap(i64.shr_u(address!.get, i64.constant(32))), field(ENTRY.addressHigh)) : n(0),
-        i32.gt_u(offset.get, i32.sub(field(ENTRY.size), n(shape.size))),
-        i32.and(low, n(shape.alignment - 1)),
-        field(ENTRY.undefinedDelta),
-        shape.racesAs ? field(ENTRY.raceCells) : n(0),
-        field(ENTRY.observed),
-        readWord(CONTROL.observeAll),
-      ];
-      return [
-        entry.set(i32.shl(allocation!.get, n(ENTRY_SHIFT))),
-        offset.set(i32.sub(low, field(ENTRY.addressLow))),
-        block((general) => [
-          branchIf(
-            obstacles.reduce((a, b) => i32.or(a, b)),
-            general,
-          ),
-          leave(i32.add(linearStart(entry.get), offset.get)),
-        ]),
-        call(
-          spreadHelper(runtime, shape.pointerBits / 8, MAX_LANES),
-          n(SPREAD_ADDRESS),
-          (isWide ? i64x2 : i32x4).splat(address!.get),
-        ),
-        call(accessHelper(runtime, checksOnly), site!.get, n(SPREAD_ADDRESS), allocation!.get, mask!.get),
-        i32.load(i32.shl(i32.wrap(i64.ctz(mask!.get)), n(2)), LOCATIONS),
-      ];
-    },
-  );
-}
-
 /** Restores the rule that `UNDEFINED_BYTES` is all zeros between accesses. */
 export const clearUndefinedBytes = (size: number): Code =>
   when(readWord(CONTROL.hasUndefinedBytes), [
     fillMemory(n(UNDEFINED_BYTES), n(0), n(8 * size)),
     writeWord(CONTROL.hasUndefinedBytes, n(0)),
   ]);
+
+export { piecesOf };

@@ -5,9 +5,11 @@ import type { HostFunction } from '../machine/host-call.ts';
 import { CALL_VALUES, CONTROL, MEMORY_KIND, UNDEFINED_BYTES } from '../machine/memory-map.ts';
 import { type Code, call, when } from '../wasm/code.ts';
 import { i32, i64, isNonZero64, writeWord } from '../wasm/instructions.ts';
-import { accessHelper, clearUndefinedBytes, loadBytes, splittingHelper, uniformLoadHelper } from './access-helper.ts';
+import { accessHelper, clearUndefinedBytes, splittingHelper } from './access-helper.ts';
 import type { EffectContext } from './effect-context.ts';
 import { forEachLane, inRow, loadScalar, storeScalar } from './lane-code.ts';
+import { loadBytes } from './memory-code.ts';
+import { uniformLoadHelper } from './uniform-load.ts';
 
 const n = i32.constant;
 const passRows = (rows: Code[]): Code => rows.map((row, index) => writeWord(CALL_VALUES + 4 * index, row));

@@ -55,6 +55,11 @@ export class QuadRange {
     return [this.first.set(bytes(i64.ctz(mask))), this.end.set(i32.sub(i32.constant(256), bytes(i64.clz(mask))))];
   }
 
+  /** Whether the measured mask has all lanes of the span. */
+  isFull(mask: Code): Code {
+    return i32.eq(i32.shl(i32.wrap(i64.popcnt(mask)), i32.constant(2)), i32.sub(this.end.get, this.first.get));
+  }
+
   forEach(body: Code): Code {
     const { at, first, end } = this;
     return [
