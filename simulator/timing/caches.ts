@@ -1,0 +1,153 @@
+import type { CacheLevel, Chip } from './chips.ts';
+import type { GroupClock, WaveClock } from './clocks.ts';
+import type { Occupancy } from './occupancy.ts';
+import { USE, type Usage } from './usage.ts';
+
+/** The latest touch of a cache line. */
+interface Touch {
+  group: number;
+  /** How many bytes its wave had touched before. */
+  position: number;
+  /** When the data arrives, on its workgroup's clock. */
+  ready: number;
+}
+
+const RESOURCE_OF: Partial<Record<CacheLevel['name'], number>> = {
+  L2: USE.l2,
+  'Infinity Cache': USE.infinity,
+  memory: USE.memory,
+};
+const MOST_TOUCHES = 2 ** 19;
+const NEVER = Number.POSITIVE_INFINITY;
+
+/** The share of lines still there after `bytes` of others. Real caches are not quite LRU, so the edge is soft. */
+const survival = (bytes: number, { bytes: capacity }: CacheLevel): number =>
+  capacity === NEVER ? 1 : Math.max(0, Math.min(1, 2.5 - (2 * bytes) / capacity));
+
+/**
+ * Decides where lines come from by reuse distance: the bytes that all waves which share a cache would touch between two
+ * uses. The simulator runs waves one after another and only some are timed, so replaying into a cache would be wrong.
+ */
+export class Caches {
+  /** What a workgroup brings in that its near neighbours did not, as last seen. */
+  freshBytesPerGroup = 0;
+  private readonly touches = new Map<number, Map<number, Touch>>();
+  private touchCount = 0;
+  /** For each level: the workgroups that use one copy at once, and the share of all buffers that it keeps. */
+  private readonly sharers: number[];
+  private readonly kept: number[];
+  private readonly cyclesPerLine: number[];
+  private readonly l2: number;
+  private readonly concurrentGroups: number;
+
+  constructor(
+    private readonly chip: Chip,
+    private readonly occupancy: Occupancy,
+    bufferBytes: number,
+  ) {
+    const { levels, units, lineBytes, megahertz } = chip;
+    this.concurrentGroups = occupancy.residentWaves / occupancy.wavesPerGroup;
+    this.l2 = levels.findIndex(({ name }) => name === 'L2');
+    this.sharers = levels.map(({ sharedBy }) => Math.max(1, (this.concurrentGroups * sharedBy) / units));
+    this.kept = levels.map((level, index) => (index < this.l2 ? 0 : survival(bufferBytes, level)));
+    this.cyclesPerLine = levels.map(
+      ({ gigabytesPerSecond = NEVER }) => (lineBytes * megahertz) / gigabytesPerSecond / 1000,
+    );
+  }
+
+  get l2Latency(): number {
+    return this.chip.levels[this.l2]!.latency;
+  }
+
+  /** Whether it matters what other workgroups have left in the caches. */
+  get needsNeighbours(): boolean {
+    return this.kept[this.l2]! < 1;
+  }
+
+  /** Adds the traffic of a wave's access to `usage`, and returns the cycles until its slowest line is there. */
+  serve(
+    wave: WaveClock,
+    allocation: number,
+    lines: number[],
+    isWrite: boolean,
+    skipsL1: boolean,
+    usage: Usage,
+  ): number {
+    const { group } = wave;
+    const { lineBytes } = this.chip;
+    const touches = this.touchesOf(isWrite ? -allocation : allocation);
+    let slowest = 0;
+    // Lines with the same history, which is most often all of them, are served together.
+    let [run, own, other, arrival] = [0, NEVER, NEVER, 0];
+    const started: Touch[] = [];
+    const flush = (): void => {
+      if (run === 0) return;
+      const latency = this.fetch(group, run, own, other, isWrite || skipsL1, usage);
+      for (const touch of started.splice(0)) touch.ready = wave.time + latency;
+      // Another wave may have asked for the line so recently that it is still on its way.
+      slowest = Math.max(slowest, latency, Math.min(arrival - wave.time, this.chip.levels.at(-1)!.latency));
+      [run, arrival] = [0, 0];
+    };
+    for (let index = 0; index < lines.length; index++) {
+      let touch = touches.get(lines[index]!);
+      const isOwn = touch?.group === group.index;
+      const ownDistance = isOwn ? Math.abs(wave.touchedBytes - touch!.position) : NEVER;
+      const otherDistance = touch && !isOwn ? Math.abs(group.index - touch.group) : NEVER;
+      if (ownDistance !== own || otherDistance !== other) flush();
+      own = ownDistance;
+      other = otherDistance;
+      run++;
+      if (!touch) {
+        touch = { group: 0, position: 0, ready: 0 };
+        touches.set(lines[index]!, touch);
+        this.touchCount++;
+      }
+      if (isOwn) arrival = Math.max(arrival, touch.ready);
+      else {
+        started.push(touch);
+        group.footprint += lineBytes;
+      }
+      touch.group = group.index;
+      touch.position = wave.touchedBytes;
+    }
+    flush();
+    wave.touchedBytes += lines.length * lineBytes;
+    return slowest;
+  }
+
+  private touchesOf(key: number): Map<number, Touch> {
+    if (this.touchCount > MOST_TOUCHES) {
+      this.touches.clear();
+      this.touchCount = 0;
+    }
+    if (!this.touches.has(key)) this.touches.set(key, new Map());
+    return this.touches.get(key)!;
+  }
+
+  /** `own` is the bytes that a wave has touched since this workgroup used the lines; `other`, how far off another did. */
+  private fetch(group: GroupClock, lines: number, own: number, other: number, skipsL1: boolean, usage: Usage): number {
+    const { levels, dies, lineBytes } = this.chip;
+    const ownBytes = own === NEVER ? NEVER : Math.min(group.footprint, own * this.occupancy.wavesPerGroup);
+    // Workgroups that run at the same time go through their data in step.
+    const isNear = other < this.concurrentGroups;
+    const otherBytes = isNear ? 0 : other * Math.max(lineBytes, this.freshBytesPerGroup);
+    if (own === NEVER && !isNear) group.freshBytes += lines * lineBytes;
+    let [missing, latency] = [1, 0];
+    for (let index = skipsL1 ? this.l2 : 0; missing > 0; index++) {
+      const level = levels[index]!;
+      // Consecutive workgroups go to different dies, each with an L2 of its own.
+      const isShared = index > this.l2 || (index === this.l2 && other % dies === 0);
+      const hits = Math.max(
+        this.kept[index]!,
+        survival(ownBytes * this.sharers[index]!, level),
+        isShared ? survival(index === this.l2 ? otherBytes / dies : otherBytes, level) : 0,
+      );
+      const resource = RESOURCE_OF[level.name];
+      if (resource !== undefined) usage[resource]! += missing * lines * this.cyclesPerLine[index]!;
+      const served = Math.max(0, missing - (1 - hits));
+      latency += served * level.latency;
+      missing = hits === 1 ? 0 : missing - served;
+    }
+    return latency;
+  }
+}
