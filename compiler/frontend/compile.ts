@@ -1,13 +1,24 @@
 import { resolve } from 'node:path';
-import type { SourceText } from '../files.ts';
+import { packagePath, type SourceText } from '../files.ts';
 import { chooseTarget, type TargetChoice } from '../targets.ts';
-import { cached } from './cache.ts';
+import { cached, stampOf } from './cache.ts';
 import { chooseClang } from './choose-clang.ts';
-import type { Clang, ClangJob, ClangResult } from './clang.ts';
-import { compileError, crashError } from './diagnostics.ts';
+import { Compilation } from './compilation.ts';
+import { type Diagnostic, parseDiagnostics } from './diagnostics.ts';
 import { scanIncludes } from './includes.ts';
 import { isOpenCl, type SourceLanguage } from './languages.ts';
-import { asOperand, type CompileOptions, headersDirectory, IR_OUTPUT_ARGS, sourceArgs } from './options.ts';
+import { flattenManagedVariables } from './managed-variables.ts';
+import { checkBlocks } from './opencl-blocks.ts';
+import { type CompileOptions, headersDirectory, IR_OUTPUT_ARGS, sourceArgs, targetArgs } from './options.ts';
+import {
+  ADVICE,
+  acceptAsNvcc,
+  type RefusedDeclaration,
+  refusedDeclarations,
+  STAND_IN_MACROS,
+} from './shared-declarations.ts';
+import { moveSharedObjects } from './shared-objects.ts';
+import { asByteString, withoutComments } from './source-text.ts';
 
 export interface CompiledIr {
   text: string;
@@ -15,47 +26,98 @@ export interface CompiledIr {
   compiler: string;
   /** What clang printed. */
   warnings: string;
-  choice: TargetChoice;
+  notices: string[];
 }
 
-/** The user's files are keyed by content, and so a new header that hides another counts; the rest go by their stamps. */
-function runCached(clang: Clang, job: ClangJob, userDirectories: string[] = []): ClangResult {
-  const contents = [...scanIncludes(job.overlay, userDirectories)].map(([path, data]) => [
-    path,
-    typeof data === 'string' ? data : Buffer.from(data).toString('latin1'),
-  ]);
+type Output = Pick<CompiledIr, 'text' | 'warnings'>;
 
-  return cached([clang.identity, process.cwd(), job.args, contents], () => {
-    const result = clang.run(job);
-    // A failure names no real file, so it is not kept.
-    return { value: { ...result, files: [] }, files: result.outcome === 'done' ? result.files : [''] };
-  });
+/** nvcc and hipcc include much of the standard library unasked. That is slow, so it is done only where it may help. */
+const STANDARD_HEADERS = '-DGPUDBG_STANDARD_HEADERS=1';
+const MISSES_A_NAME = /undeclared|unknown type|no (member|template|type) named|no matching|incomplete type/;
+/** Clang stops after a few errors, so a file with many refused declarations takes several rounds. */
+const MOST_ROUNDS = 20;
+
+function includeAdvice({ clang }: Compilation, errors: Diagnostic[]): string[] {
+  if (!errors[0]?.message.endsWith('file not found')) return [];
+  const limit = clang.path
+    ? ''
+    : ' The embedded clang has only the standard C and C++ headers; a system clang sees all of yours.';
+  return [`Name the header's folder with -I.${limit}`];
 }
+
+function compileOpenCl(compilation: Compilation, args: string[]): Output {
+  const result = compilation.run(args);
+  const crashed = result.outcome === 'crashed';
+  const hasBlocks = /_block_invoke|__opencl_block_literal/.test(result.output);
+  if (crashed || hasBlocks) checkBlocks(compilation, args, crashed);
+  const errors = parseDiagnostics(result.diagnostics).filter(({ severity }) => severity === 'error');
+  return { text: compilation.outputOf(result, includeAdvice(compilation, errors)), warnings: result.diagnostics };
+}
+
+function runOptimiser(
+  compilation: Compilation,
+  text: string,
+  { target, waveSize }: TargetChoice,
+  level: number,
+): string {
+  const second = new Compilation(compilation.clang, `${compilation.path}.ll`, text);
+  return second.outputOf(second.run([...IR_OUTPUT_ARGS, ...targetArgs(target, waveSize), `-O${level}`, '-x', 'ir']));
+}
+
+function compileHip(compilation: Compilation, args: string[], choice: TargetChoice, options: CompileOptions): Output {
+  const { sharedInit = 'clang', optimize = 0 } = options;
+  const disguised: RefusedDeclaration[] = [];
+  let hasStandardHeaders = /\bstd\s*::|\bmain\s*\(/.test(withoutComments(compilation.bytesOf(compilation.path)));
+  for (let round = 1; ; round++) {
+    const result = compilation.run([
+      ...args,
+      ...(hasStandardHeaders ? [STANDARD_HEADERS] : []),
+      ...(disguised.length > 0 ? [...STAND_IN_MACROS, '-disable-llvm-passes'] : []),
+    ]);
+    const errors = parseDiagnostics(result.diagnostics).filter(({ severity }) => severity === 'error');
+    const refused = refusedDeclarations(compilation, errors);
+    const accepted = sharedInit === 'clang' ? [] : refused.filter(({ problem }) => problem !== 'initial value');
+    if (!hasStandardHeaders && errors.some(({ message }) => MISSES_A_NAME.test(message))) hasStandardHeaders = true;
+    else if (accepted.length > 0 && round < MOST_ROUNDS) {
+      for (const declaration of accepted) acceptAsNvcc(compilation, declaration);
+      disguised.push(...accepted.filter(({ problem }) => problem === 'constructor'));
+    } else {
+      const advice = [...new Set(refused.map(({ problem }) => ADVICE[problem])), ...includeAdvice(compilation, errors)];
+      let text = compilation.outputOf(result, advice);
+      if (disguised.length > 0)
+        text = runOptimiser(compilation, moveSharedObjects(compilation, sharedInit, text, disguised), choice, optimize);
+      return { text: flattenManagedVariables(text), warnings: result.diagnostics };
+    }
+  }
+}
+
+/** Another build of gpudbg may make other IR of the same input. */
+const buildStamp = (): string => stampOf(packagePath('dist', 'embedded-clang.js'));
 
 /** Device IR for a source file. `source.text` is what is compiled; the path need not exist. */
 export function compileToIr(source: SourceText, language: SourceLanguage, options: CompileOptions = {}): CompiledIr {
-  const { clang = chooseClang(), include = [] } = options;
+  const { clang = chooseClang(), include = [], sharedInit = 'clang' } = options;
   const choice = chooseTarget(options, undefined, language === 'cuda' ? 'gfx1100' : 'gfx90a');
-  const job: ClangJob = {
-    args: [...sourceArgs(clang, language, choice, options), asOperand(source.path)],
-    overlay: new Map([[resolve(source.path), source.text]]),
-    includeDirectories: [...(isOpenCl(language) ? [] : [headersDirectory()]), ...include],
-  };
-  let result = runCached(clang, job, include);
-  if (result.outcome === 'failed' && !isOpenCl(language)) {
-    // nvcc and hipcc include much of the standard library unasked. That is slow, so it is done only where it helps.
-    result = runCached(clang, { ...job, args: ['-DGPUDBG_STANDARD_HEADERS=1', ...job.args] }, include);
-  }
-  if (result.outcome === 'crashed') throw crashError(clang, source.path, result);
-  if (result.outcome === 'failed') throw compileError(source.path, result.diagnostics);
-  return { text: result.output, compiler: clang.name, warnings: result.diagnostics, choice };
+  const args = sourceArgs(clang, language, choice, options);
+  // The user's files count by content, and so does a new header that hides another. The rest go by their stamps.
+  const userFiles = scanIncludes(new Map([[resolve(source.path), source.text]]), include);
+  const contents = [...userFiles].map(([path, data]) => [path, asByteString(data)]);
+  return cached([buildStamp(), clang.identity, args, source.path, sharedInit, choice.notices, contents], () => {
+    const directories = isOpenCl(language) ? include : [headersDirectory(), ...include];
+    const compilation = new Compilation(clang, source.path, source.text, directories);
+    const output = isOpenCl(language)
+      ? compileOpenCl(compilation, args)
+      : compileHip(compilation, args, choice, options);
+    const notices = [...new Set([...choice.notices, ...compilation.notices])];
+    return { value: { ...output, compiler: clang.name, notices }, files: [...compilation.files] };
+  });
 }
 
 /** Bitcode as text, unchanged but for what clang upgrades in old files. */
 export function disassemble(path: string, bitcode: Uint8Array, clang = chooseClang()): string {
-  const args = [...IR_OUTPUT_ARGS, '-disable-llvm-passes', '-Wno-override-module', '-x', 'ir', asOperand(path)];
-  const result = runCached(clang, { args, overlay: new Map([[resolve(path), bitcode]]), includeDirectories: [] });
-  if (result.outcome === 'crashed') throw crashError(clang, path, result);
-  if (result.outcome === 'failed') throw compileError(path, result.diagnostics);
-  return result.output;
+  return cached([clang.identity, path, asByteString(bitcode)], () => {
+    const compilation = new Compilation(clang, path, bitcode);
+    const result = compilation.run([...IR_OUTPUT_ARGS, '-disable-llvm-passes', '-Wno-override-module', '-x', 'ir']);
+    return { value: compilation.outputOf(result), files: [] };
+  });
 }

@@ -6,6 +6,7 @@ import { prepareUnoptimised } from '../passes/prepare.ts';
 import { chooseClang } from './choose-clang.ts';
 import { compileToIr, disassemble } from './compile.ts';
 import { isBitcode, type Language, languageOf } from './languages.ts';
+import { flattenManagedVariables } from './managed-variables.ts';
 import type { CompileOptions, OptimizationLevel } from './options.ts';
 
 /** A file as the user gave it. Bitcode has no text. */
@@ -33,20 +34,26 @@ export function readInputFile(path: string): InputFile {
   return isBitcode(bytes) ? { path, text: '', bitcode: bytes } : { path, text: decodeText(bytes) };
 }
 
+/** Reads IR that `compileToIr` made with these options, and makes it ready to launch. */
+export function moduleOfCompiledIr(ir: SourceText, { optimize = 0, inspectable }: CompileOptions = {}): Module {
+  const module = readModule(ir);
+  hideKernelStubs(module);
+  if (optimize === 0) prepareUnoptimised(module, inspectable);
+  return module;
+}
+
 /** From source, IR or bitcode to a module that is ready to launch. */
 export function loadModule(source: InputFile, options: CompileOptions = {}): LoadedModule {
   const { path, bitcode } = source;
   const language = bitcode ? 'ir' : (options.lang ?? languageOf(path));
   if (language === 'ir') {
     const clang = bitcode && (options.clang ?? chooseClang());
-    const module = readModule(bitcode ? { path, text: disassemble(path, bitcode, clang) } : source);
+    const text = flattenManagedVariables(bitcode ? disassemble(path, bitcode, clang) : source.text);
+    const module = readModule({ path, text });
     hideKernelStubs(module);
     return { module, source: module.source, language, compiler: clang?.name, warnings: '', notices: [] };
   }
-  const { text, compiler, warnings, choice } = compileToIr(source, language, options);
-  const { optimize = 0 } = options;
-  const module = readModule({ path: `${path}.ll`, text });
-  hideKernelStubs(module);
-  if (optimize === 0) prepareUnoptimised(module, options.inspectable);
-  return { module, source, language, compiler, optimize, warnings, notices: choice.notices };
+  const { text, ...compiled } = compileToIr(source, language, options);
+  const module = moduleOfCompiledIr({ path: `${path}.ll`, text }, options);
+  return { ...compiled, module, source, language, optimize: options.optimize ?? 0 };
 }
