@@ -4,8 +4,11 @@ import { RaceDetector } from './checks/races/detector.ts';
 import { Machine, type MachineOptions } from './machine/machine.ts';
 import type { Program } from './machine/program.ts';
 import type { Suspects } from './machine/race-filter.ts';
+import { LaunchTimer } from './timing/timer.ts';
 
 export interface CheckedRunOptions {
+  /** For the first pass, in place of the timer that every run has. */
+  attachTimer?(machine: Machine): LaunchTimer;
   /** Called every few milliseconds with the workgroups that have ended and their total. */
   onProgress?(done: number, total: number): void;
   /** Called after the first pass. Returning a function asks for a second one, which it prepares. */
@@ -57,7 +60,9 @@ function detectRaces(machine: Machine, suspects: Suspects): void {
 export function* runChecked(start: () => Machine, options: CheckedRunOptions = {}): Generator<Machine, CheckedRun> {
   let machine = start();
   const suspects = machine.program.filtersRaces ? machine.filterRaces().suspects : undefined;
+  const timer = options.attachTimer?.(machine) ?? new LaunchTimer(machine);
   yield* runToEnd(machine);
+  const timing = timer.timing();
   const investigate = options.investigate?.();
   if (investigate || suspects?.isEmpty === false) {
     machine = start();
@@ -65,7 +70,7 @@ export function* runChecked(start: () => Machine, options: CheckedRunOptions = {
     investigate?.(machine);
     yield* runToEnd(machine);
   }
-  return { machine, findings: machine.findings.all, timing: null };
+  return { machine, findings: machine.findings.all, timing };
 }
 
 /** Runs one launch on the present contents of a program's device, whose buffers and variables the caller has filled. */

@@ -5,7 +5,7 @@ import type { Machine } from './machine/machine.ts';
 import type { Schedule } from './scheduling/schedule.ts';
 import { Simulation, type SimulationOptions } from './simulation.ts';
 
-export interface RunOptions extends SimulationOptions, Pick<CheckedRunOptions, 'onProgress'> {
+export interface RunOptions extends SimulationOptions, Pick<CheckedRunOptions, 'onProgress' | 'attachTimer'> {
   /** The right answers, named as the buffers are. */
   expected?: LaunchBuffer[];
   tolerance?: number;
@@ -32,6 +32,7 @@ export function* runGradually(
   const started = performance.now();
   let wrongResults: WrongResult[] = [];
   const { machine, findings, timing } = yield* runChecked(() => simulation.start(schedule), {
+    attachTimer: options.attachTimer,
     investigate() {
       wrongResults = findWrongResults(simulation, options);
       if (wrongResults.length === 0) return undefined;
