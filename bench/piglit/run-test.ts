@@ -26,10 +26,14 @@ const MOST_WORK_ITEMS = 256;
 const strideOf = ({ width }: Argument): number => (width === 3 ? 4 : width);
 
 /** Each value with its place in the buffer. */
-function* placesOf(argument: Argument): Generator<[place: number, value: number | bigint]> {
-  const { values, width, length = 1 } = argument;
+function* placesOf(argument: Argument): Generator<[place: number, value: number | bigint, hasMinus: boolean]> {
+  const { values, hasMinus, width, length = 1 } = argument;
   for (let index = 0; values.length > 0 && index < length * width; index++)
-    yield [Math.floor(index / width) * strideOf(argument) + (index % width), values[index % values.length]!];
+    yield [
+      Math.floor(index / width) * strideOf(argument) + (index % width),
+      values[index % values.length]!,
+      hasMinus[index % values.length]!,
+    ];
 }
 
 function valueText(argument: Argument, isInput: boolean, isLocal: boolean): string {
@@ -81,8 +85,11 @@ function launchOf(
     const buffer = launch.buffers.find(({ name }) => name === String(input.index));
     if (!buffer) continue;
     const elements = new Elements(buffer);
-    for (const [place, value] of placesOf(input))
+    for (const [place, value, hasMinus] of placesOf(input)) {
       elements.set(place, buffer.type.endsWith('64') ? value : Number(value));
+      const top = (place + 1) * ELEMENT_TYPES[buffer.type].bytes - 1;
+      if (Number.isNaN(value)) buffer.bytes[top] = (buffer.bytes[top]! & 0x7f) | (hasMinus ? 0x80 : 0);
+    }
   }
   return launch;
 }

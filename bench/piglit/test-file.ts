@@ -21,6 +21,8 @@ export interface Argument {
   length?: number;
   /** Repeated to fill the buffer. Empty for `NULL`, which stands for local memory or a null pointer. */
   values: (number | bigint)[];
+  /** Which values are written with a minus, since a JavaScript NaN keeps no sign. */
+  hasMinus: boolean[];
   tolerance: number;
   isInUlps: boolean;
 }
@@ -80,6 +82,7 @@ export function parseArgument(line: string): Argument {
     width: Number(width || 1),
     length: length === undefined ? undefined : Number(length),
     values: words.map((word) => (ELEMENT_TYPES[type].isFloat ? parseFloatText(word) : parseIntegerText(word, type))),
+    hasMinus: words.map((word) => word.startsWith('-')),
     tolerance: Number(tolerance),
     isInUlps: ulp !== undefined,
   };

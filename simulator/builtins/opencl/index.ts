@@ -1,6 +1,7 @@
 import { elementOf, plainName } from '../../../compiler/index.ts';
 import { type Builtin, type Builtins, lookUp } from '../builtin.ts';
 import { findOpenClMaths } from '../maths/libraries.ts';
+import { AMD_MEDIA } from './amd-media.ts';
 import { OPENCL_ASYNC_COPIES } from './async-copies.ts';
 import { OPENCL_ATOMICS } from './atomics.ts';
 import { findConversion } from './conversions.ts';
@@ -13,7 +14,14 @@ import { findWorkGroupFunction } from './work-groups.ts';
 import { OPENCL_WORK_ITEMS } from './work-items.ts';
 
 /** OpenCL's overloaded functions, by their names in the source. */
-const TABLES: Builtins[] = [OPENCL_WORK_ITEMS, OPENCL_ATOMICS, OPENCL_RELATIONAL, OPENCL_MEMORY, OPENCL_ASYNC_COPIES];
+const TABLES: Builtins[] = [
+  OPENCL_WORK_ITEMS,
+  OPENCL_ATOMICS,
+  OPENCL_RELATIONAL,
+  OPENCL_MEMORY,
+  OPENCL_ASYNC_COPIES,
+  AMD_MEDIA,
+];
 
 /** `min`, `max`, `clamp` and `dot` exist for both integers and floats. */
 function findArithmetic(name: string): Builtin | undefined {

@@ -108,7 +108,7 @@ function ones(b: LaneBuilder, count: Node, model: Node): Node {
   return b.select(b.op('ne', count, 0), b.op('sub', shifted, 1), 0);
 }
 
-const extractField =
+export const extractField =
   (sign: Sign): IntegerFunction =>
   ({ b }, x, offset, count) => {
     const mask = ones(b, count!, x!);
