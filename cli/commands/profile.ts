@@ -1,3 +1,93 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
+import { type Profile, profile, type Registers } from '../../simulator/index.ts';
+import { EXIT_STATUS } from '../failure.ts';
+import { bufferName, type Input, loadInput, simulationOptions } from '../input.ts';
+import { type LaunchFlags, launchOptions, wholeNumber } from '../launch-flags.ts';
+import { writeFileAtomically } from '../output-files.ts';
+import { compiledRegisters } from '../profile/registers.ts';
+import { jsonReport, printJson } from '../report/json.ts';
+import { coloursFor, ProgressBar } from '../terminal.ts';
+import { judge } from '../verdict.ts';
 
-export function addProfileCommand(_program: Command): void {}
+interface ProfileFlags extends LaunchFlags {
+  sample?: number;
+  deferBuffers?: boolean;
+  vgprs?: number | 'estimate';
+  trace?: string;
+  json?: boolean;
+}
+
+const MOST_VGPRS = 512;
+const MOST_SAMPLED = 2 ** 16;
+
+const atMost = (most: number, value: number): number => {
+  if (value > most) throw new InvalidArgumentError(`It must be at most ${most}.`);
+  return value;
+};
+
+async function registersOf({ launch, flags: { vgprs } }: Input<ProfileFlags>): Promise<Registers | undefined> {
+  if (vgprs === 'estimate') return undefined;
+  return vgprs === undefined ? compiledRegisters(launch) : { vgprs, source: 'given' };
+}
+
+function profileWithProgress(input: Input<ProfileFlags>, registers: Registers | undefined): Profile {
+  const progress = new ProgressBar('workgroups');
+  try {
+    return profile(input.launch, {
+      ...simulationOptions(input),
+      sample: input.flags.sample,
+      registers,
+      onProgress: progress.update,
+    });
+  } finally {
+    progress.clear();
+  }
+}
+
+async function profileCommand(file: string, given: ProfileFlags): Promise<void> {
+  const isSampled = given.sample !== undefined;
+  const input = await loadInput<ProfileFlags>(file, { ...given, deferBuffers: isSampled }, { optimize: 2 });
+  const { launch, flags } = input;
+  if (isSampled && flags.check?.length) launch.notices.push('--check is not applied, because only a sample runs.');
+  if (launch.buffers.some(({ deferred }) => deferred))
+    launch.notices.push('Large buffers are filled on demand, so races and uninitialised reads are not checked.');
+  const result = profileWithProgress(
+    isSampled ? { ...input, flags: { ...flags, check: [] } } : input,
+    await registersOf(input),
+  );
+  const verdict = judge(result.run.findings, flags);
+  process.exitCode = verdict.passed ? EXIT_STATUS.clean : EXIT_STATUS.found;
+  if (flags.json) {
+    const names = flags.print?.map((name) => bufferName(launch, name));
+    // After a sample, buffers hold only part of the result.
+    const printed = result.run.buffers.filter(({ name, written }) => !isSampled && (names?.includes(name) ?? written));
+    await printJson(jsonReport(launch, { ...result.run, timing: result.timing }, printed));
+  } else {
+    const { profileReport } = await import('../profile/text.ts');
+    process.stdout.write(profileReport(launch, result, verdict, coloursFor(process.stdout)));
+  }
+  if (flags.trace === undefined) return;
+  const { traceOf } = await import('../profile/trace.ts');
+  writeFileAtomically(flags.trace, traceOf(launch, result));
+}
+
+export function addProfileCommand(program: Command): void {
+  const command = program
+    .command('profile')
+    .description('estimate cycles, LDS conflicts, coalescing, divergence and occupancy, by source line')
+    .argument('<file>', 'source (compiled with -O2 by default), LLVM IR, or the name of a bundled scenario');
+  for (const option of launchOptions()) command.addOption(option);
+  command
+    .optionsGroup('Profile:')
+    .option('--sample <n>', 'time only n workgroups, and fill large buffers on demand', (text) =>
+      atMost(MOST_SAMPLED, wholeNumber(1)(text)),
+    )
+    .option(
+      '--vgprs <n|estimate>',
+      "a wave's vector registers (default: llc's count if it is installed, else estimate)",
+      (text) => (text === 'estimate' ? text : atMost(MOST_VGPRS, wholeNumber(1)(text))),
+    )
+    .option('--trace <file>', 'write a timeline that Perfetto opens')
+    .option('--json', 'print the report as JSON')
+    .action(profileCommand);
+}
