@@ -26,6 +26,8 @@ export type Builtin = (l: Lowering, call: BuiltinCall) => Part[] | undefined;
 export type Builtins = Record<string, Builtin>;
 
 export const noEffect: Builtin = () => undefined;
+export const firstArgument: Builtin = (_, { args }) => args[0];
+export const zero: Builtin = (l, { type }) => l.constantParts(type, 0n);
 
 /** A builtin that maps scalars of up to 64 bits to one, element by element. `type` is the first argument's element type. */
 export const pure =

@@ -13,6 +13,7 @@ import { LaneBuilder } from '../lanes/builder.ts';
 import type { Node, Part, Step } from '../lanes/nodes.ts';
 import type { AtomicUpdate } from '../machine/access.ts';
 import type { Code } from '../wasm/code.ts';
+import { bufferPlaceOf, updateBuffer } from './buffer-resources.ts';
 import { floatOperator, formatOf, pickNumber } from './floats.ts';
 import { extend } from './integers.ts';
 import type { Lowering } from './lowering.ts';
@@ -137,14 +138,10 @@ export function lowerAtomicUpdate(l: Lowering, instruction: Instruction): Part[]
   const [pointer, ...operands] = instruction.operands as [Value, Value, ...Value[]];
   const { type } = operands[0];
   const parts = operands.map((operand) => l.partsOf(operand));
-  const old = atomicUpdate(
-    l,
-    instruction.predicate ?? 'cmpxchg',
-    addressOf(l, pointer),
-    type,
-    parts,
-    accessOptionsOf(instruction),
-  );
+  const update = (address: Address): Part[] =>
+    atomicUpdate(l, instruction.predicate ?? 'cmpxchg', address, type, parts, accessOptionsOf(instruction));
+  const place = bufferPlaceOf(l, pointer);
+  const old = place ? updateBuffer(l, place, type, update) : update(addressOf(l, pointer));
   if (instruction.opcode !== 'cmpxchg') return old;
   const [found, expected] = [old[0]!, parts[0]![0]!];
   return [...old, l.derived(l.b.op('eq', toInteger(l.b, found.node), toInteger(l.b, expected.node)), [found])];

@@ -3,10 +3,10 @@ import {
   type Instruction,
   type IrFunction,
   type IrType,
-  sameType,
   typeName,
   type Value,
 } from '../../compiler/index.ts';
+import { inlineAssembly } from '../builtins/amdgcn/inline-assembly.ts';
 import { findBuiltin } from '../builtins/registry.ts';
 import type { LaneType, Node, Part } from '../lanes/nodes.ts';
 import { callFunction, callThroughPointers, returnValues } from '../machine/call-stack.ts';
@@ -33,23 +33,31 @@ function passed(l: Lowering, value: Value): Node[] {
   );
 }
 
+/** Whether two types are held alike, as two structs with the same fields are. */
+function areHeldAlike(a: IrType, b: IrType): boolean {
+  const [left, right] = [piecesOfType(a), piecesOfType(b)];
+  return (
+    left.length === right.length &&
+    left.every(({ type, bits, isPointer }, at) => {
+      const other = right[at]!;
+      return type === other.type && bits === other.bits && isPointer === other.isPointer;
+    })
+  );
+}
+
 /** Whether a call passes what the function takes. Old IR calls through casts, which may change either. */
 export function fitsSignature({ operands, type }: Instruction, { signature }: IrFunction): boolean {
   const { params, result, variadic } = signature;
   return (
-    !variadic &&
-    sameType(type, result) &&
-    params.length === operands.length &&
-    operands.every((operand, at) => sameType(operand.type, params[at]!))
+    (type.kind === 'void' || areHeldAlike(type, result)) &&
+    (variadic ? params.length <= operands.length : params.length === operands.length) &&
+    params.every((param, at) => areHeldAlike(operands[at]!.type, param))
   );
 }
 
 function lowerFunctionCall(l: Lowering, instruction: Instruction, callee: IrFunction | undefined): Part[] {
-  if (callee && !fitsSignature(instruction, callee)) {
-    throw new NotModelled(
-      `a call to @${callee.name}, which is ${typeName(callee.signature)}, with other or variadic arguments`,
-    );
-  }
+  if (callee && !fitsSignature(instruction, callee))
+    throw new NotModelled(`a call to @${callee.name}, which is ${typeName(callee.signature)}, with other types`);
   const args = instruction.operands.flatMap((operand) => passed(l, operand));
   const shape = l.blankParts(instruction.type, true, (type) => l.b.constant(type, 0n));
   const results: LaneType[] = flatten(l, shape).map((node) => node.type);
@@ -95,8 +103,8 @@ export function lowerCall(l: Lowering, instruction: Instruction): Part[] {
   const name = callee!.kind === 'asm' ? 'inline assembly' : globalNameOf(l.module, callee);
   const defined = name === undefined ? undefined : l.module.functions.get(name);
   if (name === undefined || defined?.blocks.length) return lowerFunctionCall(l, instruction, defined);
-  const builtin = findBuiltin(name);
-  if (!builtin) throw new NotModelled(callee!.kind === 'asm' ? name : `the call to @${name}, which has no body here,`);
+  const builtin = callee!.kind === 'asm' ? inlineAssembly(callee!) : findBuiltin(name);
+  if (!builtin) throw new NotModelled(`the call to @${name}, which has no body here,`);
   const mismatch = (cause?: unknown): Error =>
     new NotModelled(
       `@${name} as ${typeName({ kind: 'function', result: type, params: operands.map((operand) => operand.type), variadic: false })}`,

@@ -9,6 +9,7 @@ import {
 import type { Node, Part } from '../lanes/nodes.ts';
 import { isAperture, nullAddress } from '../machine/addresses.ts';
 import { APERTURE } from '../machine/memory-map.ts';
+import { bufferPointerOf } from './buffer-resources.ts';
 import { composeDouble } from './exact-fma.ts';
 import { formatOf, narrow, widen } from './floats.ts';
 import { extend, type Sign } from './integers.ts';
@@ -80,6 +81,7 @@ export function castAddressSpace(l: Lowering, parts: Part[], from: PointerType, 
   const { b } = l;
   const part = parts[0]!;
   if (from.bits === to.bits) return parts;
+  if (from.bits === 128 && to.bits === 160) return bufferPointerOf(l, parts);
   if (from.bits > 64 || to.bits > 64 || !isAperture(from.bits < to.bits ? from : to)) {
     throw new NotModelled(`a cast from address space ${from.spaceNumber} to ${to.spaceNumber}`);
   }

@@ -21,10 +21,11 @@ export function composeDouble(significand: bigint, exponent: number, toOdd = fal
   return (significand < 0n ? -1 : 1) * Number(kept) * 2 ** (scale >> 1) * 2 ** (scale - (scale >> 1));
 }
 
-function withIntegers(x: number, y: number, z: number): number {
+/** `x * y + z` for finite doubles, as `significand * 2 ** exponent`. */
+export function exactFma(x: number, y: number, z: number): [significand: bigint, exponent: number] {
   const [[a, ea], [b, eb], [c, ec]] = [decompose(x), decompose(y), decompose(z)];
   const exponent = Math.min(ea + eb, ec);
-  return composeDouble(((a * b) << BigInt(ea + eb - exponent)) + (c << BigInt(ec - exponent)), exponent);
+  return [((a * b) << BigInt(ea + eb - exponent)) + (c << BigInt(ec - exponent)), exponent];
 }
 
 function sumError(a: number, b: number, sum: number): number {
@@ -39,7 +40,7 @@ export function fusedMultiplyAdd(x: number, y: number, z: number): number {
   if (x === 0 || y === 0 || !Number.isFinite(x) || !Number.isFinite(y)) return x * y + z;
   if (!Number.isFinite(z)) return z;
   if (z === 0) return x * y;
-  if (!isModerate(x) || !isModerate(y) || !isModerate(z)) return withIntegers(x, y, z);
+  if (!isModerate(x) || !isModerate(y) || !isModerate(z)) return composeDouble(...exactFma(x, y, z));
   const [xHigh, yHigh] = [x * SPLITTER - (x * SPLITTER - x), y * SPLITTER - (y * SPLITTER - y)];
   const [xLow, yLow] = [x - xHigh, y - yHigh];
   const product = x * y;

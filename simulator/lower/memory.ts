@@ -12,6 +12,7 @@ import { type Loaded, readFirstLane, readingEffect, storeEffect } from '../codeg
 import type { Part } from '../lanes/nodes.ts';
 import type { AccessShape, AccessSite, Atomicity, Field } from '../machine/access.ts';
 import { MAX_ACCESS_BYTES, MEMORY_KIND } from '../machine/memory-map.ts';
+import { bufferPlaceOf, loadFromBuffer, storeToBuffer } from './buffer-resources.ts';
 import { lookUpAllocation } from './casts.ts';
 import type { Lowering } from './lowering.ts';
 import {
@@ -216,12 +217,16 @@ function applyUniformClaim(l: Lowering, instruction: Instruction, address: Addre
 }
 
 export function lowerLoad(l: Lowering, instruction: Instruction): Part[] {
-  const address = applyUniformClaim(l, instruction, addressOf(l, instruction.operands[0]!));
-  return load(l, address, instruction.type, accessOptionsOf(instruction));
+  const [pointer, options] = [instruction.operands[0]!, accessOptionsOf(instruction)];
+  const place = bufferPlaceOf(l, pointer);
+  if (place) return loadFromBuffer(l, place, instruction.type, options);
+  return load(l, applyUniformClaim(l, instruction, addressOf(l, pointer)), instruction.type, options);
 }
 
 export function lowerStore(l: Lowering, instruction: Instruction): Part[] {
   const [value, pointer] = instruction.operands as [Value, Value];
-  store(l, addressOf(l, pointer), value.type, l.partsOf(value), accessOptionsOf(instruction));
+  const place = bufferPlaceOf(l, pointer);
+  if (place) storeToBuffer(l, place, value.type, l.partsOf(value), accessOptionsOf(instruction));
+  else store(l, addressOf(l, pointer), value.type, l.partsOf(value), accessOptionsOf(instruction));
   return [];
 }

@@ -74,9 +74,10 @@ function lowerAddress(
   ...indices: Part[][]
 ): Part[] {
   const { b, layout } = l;
-  if (type.bits > 64)
+  const isBufferPointer = type.bits === 160;
+  if (type.bits > 64 && !isBufferPointer)
     throw new NotModelled(`arithmetic on a pointer in address space ${(type as PointerType).spaceNumber}`);
-  const container = containerOf(base[0]!.node.type);
+  const container = isBufferPointer ? 'i32' : containerOf(base[0]!.node.type);
   let offset = b.constant(container, 0n);
   let current: IrType = { kind: 'array', count: 0, element: elementType! };
   for (const [position, [index]] of indices.entries()) {
@@ -87,7 +88,12 @@ function lowerAddress(
     offset = b.op('add', offset, current.kind === 'struct' ? step : b.op('mul', count, step));
     current = memberType(current, field)!;
   }
-  return [advancePointer(l, base[0]!, offset, indices.flat())];
+  const [low, ...rest] = base as [Part, ...Part[]];
+  if (!isBufferPointer) return [advancePointer(l, low, offset, indices.flat())];
+  // The offset wraps without carrying into the resource above it.
+  const moved = b.op('to_i64_u', b.op('add', b.op('to_i32', low.node), offset));
+  const node = b.op('or', b.op('and', low.node, -1n << 32n), moved);
+  return [{ ...l.derived(node, [low, ...indices.flat()]), allocation: low.allocation }, ...rest];
 }
 
 /** Where a member's parts start among its aggregate's. */

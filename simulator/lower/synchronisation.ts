@@ -7,7 +7,9 @@ export const ALL_SHARED_MEMORY = MEMORY_KIND.global | MEMORY_KIND.lds;
 
 /** A workgroup barrier. `spaces` says, as `MEMORY_KIND` bits in a uniform `i32`, which memory it orders. */
 export function barrier(l: Lowering, spaces = l.b.i32(ALL_SHARED_MEMORY)): void {
-  l.suspend({ args: [spaces] }, (call) => call.machine.arriveAtBarrier(call.site, call.word(0, call.firstLane)));
+  l.suspend({ args: [spaces], isBarrier: true }, (call) =>
+    call.machine.arriveAtBarrier(call.site, call.word(0, call.firstLane)),
+  );
 }
 
 export function fence(l: Lowering, ordering: AtomicOrdering, scope: string, spaces = l.b.i32(ALL_SHARED_MEMORY)): void {
