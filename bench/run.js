@@ -14,15 +14,21 @@ const TRIES = 5;
 /** PoCL fuses multiplications and additions, so long float sums differ in their last digits. */
 const FLOAT_TOLERANCE = 1e-3;
 const POCL = { OCL_ICD_VENDORS: 'pocl.icd' };
-const OCLGRIND = { GPUDBG_OPENCL_LIBRARY: '/usr/lib/oclgrind/liboclgrind-rt.so', OCLGRIND_DATA_RACES: '1', OCLGRIND_UNINITIALIZED: '1' };
+const OCLGRIND = {
+  GPUDBG_OPENCL_LIBRARY: '/usr/lib/oclgrind/liboclgrind-rt.so',
+  OCLGRIND_DATA_RACES: '1',
+  OCLGRIND_UNINITIALIZED: '1',
+};
 
 function execute(command, args, env = {}) {
   const result = spawnSync(command, args, { encoding: 'utf8', maxBuffer: 2 ** 30, env: { ...process.env, ...env } });
-  if (result.status !== 0) throw new Error(`${args.join(' ')}: ${result.error?.message ?? (result.stderr || result.stdout.slice(0, 2000))}`);
+  if (result.status !== 0)
+    throw new Error(`${args.join(' ')}: ${result.error?.message ?? (result.stderr || result.stdout.slice(0, 2000))}`);
   return result;
 }
 
-const run = (file, flags, env) => JSON.parse(execute(process.execPath, [GPUDBG, 'run', file, '--json', '--fail-on', 'warning', ...flags], env).stdout);
+const run = (file, flags, env) =>
+  JSON.parse(execute(process.execPath, [GPUDBG, 'run', file, '--json', '--fail-on', 'warning', ...flags], env).stdout);
 const best = (measure) => Math.min(...Array.from({ length: TRIES }, measure));
 const simulateMs = (file, flags = []) => best(() => run(file, ['--print', 'none', ...flags]).stats.simulateMs);
 const peerMs = (file, env) => run(file, ['--on', 'opencl', '--print', 'none', '--deadline', '600'], env).kernelMs;
@@ -35,7 +41,8 @@ function checkOutputs(file, flags) {
     const wanted = reference[name].values;
     const allowed = (index) => (type[0] === 'f' ? FLOAT_TOLERANCE * Math.max(1, Math.abs(wanted[index])) : 0);
     const wrong = values.findIndex((value, index) => !(Math.abs(value - wanted[index]) <= allowed(index)));
-    if (wrong >= 0) throw new Error(`${basename(file)}: ${name}[${wrong}] is ${values[wrong]}, but PoCL has ${wanted[wrong]}`);
+    if (wrong >= 0)
+      throw new Error(`${basename(file)}: ${name}[${wrong}] is ${values[wrong]}, but PoCL has ${wanted[wrong]}`);
   }
 }
 
@@ -64,20 +71,36 @@ function wallMs(args) {
   });
 }
 
-const saxpyOf = (groups) => ['--grid', String(groups), '--arg', `x=f32[${groups * 256}]:iota`, '--arg', `y=f32[${groups * 256}]:1`];
+const saxpyOf = (groups) => [
+  '--grid',
+  String(groups),
+  '--arg',
+  `x=f32[${groups * 256}]:iota`,
+  '--arg',
+  `y=f32[${groups * 256}]:1`,
+];
 
 function measureScale() {
   const saxpy = pathOf('kernels/saxpy.cl');
-  console.log(`Whole process for as1.ll, beyond node -e 0: ${(wallMs([GPUDBG, 'run', 'as1.ll']) - wallMs(['-e', '0'])).toFixed(0)} ms`);
-  console.log(`saxpy with ten times the grid: ${(simulateMs(saxpy, saxpyOf(81920)) / simulateMs(saxpy, saxpyOf(8192))).toFixed(1)} times the time`);
+  console.log(
+    `Whole process for as1.ll, beyond node -e 0: ${(wallMs([GPUDBG, 'run', 'as1.ll']) - wallMs(['-e', '0'])).toFixed(0)} ms`,
+  );
+  console.log(
+    `saxpy with ten times the grid: ${(simulateMs(saxpy, saxpyOf(81920)) / simulateMs(saxpy, saxpyOf(8192))).toFixed(1)} times the time`,
+  );
   const folder = mkdtempSync(join(tmpdir(), 'gpudbg-bench-'));
   const report = join(folder, 'peak');
   execute('/usr/bin/time', ['-f', '%M', '-o', report, process.execPath, GPUDBG, 'run', saxpy, ...saxpyOf(131072)]);
-  console.log(`Peak memory for saxpy on 256 MiB of buffers, all checks: ${(Number(readFileSync(report, 'utf8')) / 1024).toFixed(0)} MiB`);
+  console.log(
+    `Peak memory for saxpy on 256 MiB of buffers, all checks: ${(Number(readFileSync(report, 'utf8')) / 1024).toFixed(0)} MiB`,
+  );
   rmSync(folder, { recursive: true });
 }
 
-const { values: flags, positionals } = parseArgs({ options: { 'no-oclgrind': { type: 'boolean' } }, allowPositionals: true });
+const { values: flags, positionals } = parseArgs({
+  options: { 'no-oclgrind': { type: 'boolean' } },
+  allowPositionals: true,
+});
 console.log(`${cpus().length} cores of ${cpus()[0].model}, Node ${process.versions.node}, best of ${TRIES}\n`);
 try {
   const all = readdirSync(pathOf('kernels')).map((file) => basename(file, '.cl'));

@@ -23,6 +23,7 @@ export * from './launch/element-types.ts';
 export * from './launch/launch.ts';
 export * from './launch/npy.ts';
 export * from './launch/value-syntax.ts';
+export * from './memory-limits.ts';
 export { expandCopies } from './passes/expand-copies.ts';
 export * from './random.ts';
 export * from './run.ts';

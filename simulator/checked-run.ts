@@ -46,6 +46,7 @@ export function finish<Result>(run: Generator<Machine, Result>, { onProgress }: 
 
 function detectRaces(machine: Machine, suspects: Suspects): void {
   machine.observers.push(new RaceDetector(machine, suspects));
+  machine.refreshObservation();
   for (const { allocation, accesses } of machine.footprints) {
     const synchronises = accesses.some(({ atomicity, isVolatile }) => atomicity || isVolatile);
     if (synchronises || suspects.includes(allocation)) machine.observeAllocation(allocation);

@@ -1,5 +1,5 @@
 import { type Dim3, type Finding, functionName, type Launch, type Run, type RunBuffer } from '../../compiler/index.ts';
-import { plural } from '../../simulator/index.ts';
+import { describeTiming, plural } from '../../simulator/index.ts';
 import { type Colours, printable, wrapText } from '../terminal.ts';
 import type { Verdict } from '../verdict.ts';
 import { formatBuffer } from './buffers.ts';
@@ -44,7 +44,7 @@ export function textReport(
   verdict: Verdict,
   colours: Colours,
 ): string {
-  const { findings, stdout, stats } = run;
+  const { findings, stdout, stats, timing } = run;
   const effort = stats
     ? colours.dim(` ${plural(stats.threadInstructions, 'instruction')} in ${Math.ceil(stats.simulateMs)} ms.`)
     : '';
@@ -53,7 +53,10 @@ export function textReport(
     ...findings.map((finding) => formatFinding(finding, colours)),
     ...(stdout ? [[colours.bold('printf'), printable(stdout.replace(/\n$/, ''))]] : []),
     ...printed.buffers.map((buffer) => formatBuffer(buffer, printed.whole, colours)),
-    [formatVerdict(findings, verdict, colours) + effort],
+    [
+      ...(timing ? wrapText(describeTiming(launch, timing), '').map(colours.dim) : []),
+      formatVerdict(findings, verdict, colours) + effort,
+    ],
   ];
   return `${sections.map((lines) => lines.join('\n')).join('\n\n')}\n`;
 }

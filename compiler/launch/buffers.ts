@@ -1,6 +1,7 @@
 import { isAbsolute, join } from 'node:path';
 import { InputError } from '../errors.ts';
 import { readBytes } from '../files.ts';
+import { requireMemory } from '../memory-limits.ts';
 import { Random } from '../random.ts';
 import { ELEMENT_TYPES, type Element, Elements, type ElementType } from './element-types.ts';
 import { decodeNpy } from './npy.ts';
@@ -90,6 +91,7 @@ export function createBuffer(name: string, spec: BufferSpec, directory = '.', ma
   }
   if (length > MAX_BUFFER_BYTES)
     throw new InputError(`a buffer can hold at most ${MAX_BUFFER_BYTES / 2 ** 20} MiB, except in profile --sample`);
+  requireMemory(length);
   const buffer: LaunchBuffer = { name, type, bytes: generate(0, count), uninitialized: fill.kind === 'uninit' };
   if (fill.kind === 'file') {
     const path = locate(fill.path);

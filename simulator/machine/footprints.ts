@@ -1,4 +1,4 @@
-import { reachOf } from '../../compiler/index.ts';
+import { functionName, instructionsOf, reachOf, requireHeap } from '../../compiler/index.ts';
 import type { LaneFunction, Node, Step } from '../lanes/nodes.ts';
 import type { AccessShape, AccessSite } from './access.ts';
 import type { Allocation } from './allocations.ts';
@@ -19,6 +19,10 @@ export interface Footprint {
   isWritten: boolean;
 }
 
+import { pieceCount } from '../lower/pieces.ts';
+
+/** What lowering one scalar of one instruction costs, with its checks. */
+const HEAP_BYTES_PER_SCALAR = 5000;
 const SHARED = MEMORY_KIND.global | MEMORY_KIND.lds;
 
 function sourcesOf(allocation: Node): Node[] | undefined {
@@ -101,9 +105,12 @@ function exemptQuietReads({ device }: Program, fn: LaneFunction, accesses: Share
 
 /** Lowers all that a kernel can call, lists its shared accesses, and decides how the race filter treats each. */
 export function surveyAccesses(program: Program): SharedAccess[] {
-  const functions = [...reachOf(program.module, program.kernel).functions].map(
-    (source) => program.functions[program.idOfFunction(source)]!.fn,
-  );
+  const sources = [...reachOf(program.module, program.kernel).functions];
+  const scalars = sources
+    .flatMap(instructionsOf)
+    .reduce((sum, { type }) => sum + Math.min(64, Math.max(1, pieceCount(type))), 0);
+  requireHeap(scalars * HEAP_BYTES_PER_SCALAR, `the code of ${functionName(program.kernel)}`);
+  const functions = sources.map((source) => program.functions[program.idOfFunction(source)]!.fn);
   const accesses = functions.flatMap(sharedAccessesOf);
   if (!program.filtersRaces) return accesses;
   for (const { site } of accesses) site.shape.racesAs = raceClassOf(site);

@@ -1,4 +1,4 @@
-import { alignUp, InputError } from '../../compiler/index.ts';
+import { alignUp, InputError, requireMemory } from '../../compiler/index.ts';
 import { DIRTY_PAGES, HEAP_START, LANE_IDS, LANE_SELECTORS, MAX_LANES, PAGE_SHIFT } from './memory-map.ts';
 
 const WASM_PAGE = 65536;
@@ -10,7 +10,9 @@ function orRefuse<T>(bytes: number, reserve: () => T): T {
   try {
     return reserve();
   } catch {
-    throw new InputError(`the launch needs ${Math.ceil(bytes / 2 ** 20)} MiB of memory, which the system refused`);
+    throw new InputError(
+      `the launch needs ${Math.ceil(bytes / 2 ** 20)} MiB of memory, which the system refused; under ulimit -v, WebAssembly needs 10 GiB of address space`,
+    );
   }
 }
 
@@ -48,6 +50,7 @@ export class LinearMemory {
       this.bytes.fill(0, start, start + size);
       return start;
     }
+    requireMemory(size, this.end - HEAP_START);
     if (this.end + size > this.bytes.length) this.grow(this.end + size);
     this.end += size;
     return this.end - size;

@@ -1,4 +1,5 @@
 import type { SourceText } from '../../files.ts';
+import { requireHeap } from '../../memory-limits.ts';
 import { detectDataLayout } from '../data-layout.ts';
 import { forEachGlobalIn, type GlobalVariable, type Module, NO_METADATA } from '../model.ts';
 import { type AttributeList, AttributeReader } from './attribute-reader.ts';
@@ -10,6 +11,8 @@ import { TypeReader } from './type-reader.ts';
 import { isValueWord, ValueReader } from './value-reader.ts';
 import { verifyFunction } from './verify.ts';
 
+/** Measured on dense IR with short names, and doubled. */
+const HEAP_BYTES_PER_CHARACTER = 40;
 const GLOBAL_KINDS = new Set(['global', 'constant', 'alias', 'ifunc']);
 /** Lines that say nothing about what the code does. `*` starts the banners of `-print-after`. */
 const SKIPPED_LINES = ['source_filename', 'module', 'deplibs', 'uselistorder', 'uselistorder_bb', '^', '*'];
@@ -103,6 +106,7 @@ function readEntity(readers: Readers, module: Module): void {
 
 /** Reads LLVM's textual IR, in any dialect from version 4 to 22. Throws `InputError` for anything malformed. */
 export function readModule(source: SourceText): Module {
+  requireHeap(source.text.length * HEAP_BYTES_PER_CHARACTER, source.path);
   const lexer = new Lexer(source);
   const layout = detectDataLayout(source.text);
   const types = new TypeReader(lexer, layout);

@@ -1,0 +1,47 @@
+import { expect, test } from 'vitest';
+import { gpudbg, scratchFile } from './support.ts';
+
+const kernelOf = (body) =>
+  `define amdgpu_kernel void @k(ptr addrspace(1) %out) {\n${body}\n  store i32 1, ptr addrspace(1) %out\n  ret void\n}\n`;
+const additions = (count) =>
+  Array.from({ length: count }, (_, index) => `  %v${index} = add i32 ${index ? `%v${index - 1}` : 1}, 3`).join('\n');
+const small = scratchFile('small.ll', kernelOf(''));
+const SMALL_HEAP = { NODE_OPTIONS: '--max-old-space-size=100' };
+
+test.each([
+  [
+    'a file too large for the heap',
+    [scratchFile('huge.ll', kernelOf(additions(400_000)))],
+    SMALL_HEAP,
+    /huge.ll is too large for Node's heap/,
+  ],
+  [
+    'a kernel too large for the heap',
+    [scratchFile('long.ll', kernelOf(additions(50_000)))],
+    SMALL_HEAP,
+    /code of k is too large/,
+  ],
+  [
+    'a buffer too large for the memory',
+    [small, '--arg', 'out=i32[100000000]'],
+    { GPUDBG_MEMORY_MIB: '300' },
+    /300 MiB is the limit/,
+  ],
+  [
+    'checks too large for the memory',
+    [small, '--arg', 'out=i32[30000000]'],
+    { GPUDBG_MEMORY_MIB: '300' },
+    /300 MiB is the limit/,
+  ],
+  ['a buffer over the limit', [small, '--arg', 'out=i32[999999999999]'], {}, /at most 1024 MiB/],
+  ['a grid over the limit', [small, '--grid', '4294967296'], {}, /--grid is too large/],
+])('%s is refused', (_, args, env, message) => {
+  const { status, stderr } = gpudbg(['run', ...args], { env });
+  expect({ status, stderr }).toEqual({ status: 2, stderr: expect.stringMatching(message) });
+});
+
+test('a long kernel that fits the heap runs', () => {
+  expect(
+    gpudbg(['run', scratchFile('fits.ll', kernelOf(additions(15_000))), '--block', '1'], { env: SMALL_HEAP }).status,
+  ).toBe(0);
+});
