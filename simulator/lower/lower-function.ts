@@ -7,6 +7,7 @@ import {
   terminatorOf,
   type Value,
 } from '../../compiler/index.ts';
+import { expandAsyncCopies } from '../builtins/opencl/async-copies.ts';
 import { reportUnreachable } from '../checks/program-faults.ts';
 import { layOutFrame } from '../codegen/frame-layout.ts';
 import { cleanUp } from '../lanes/cleanup.ts';
@@ -173,6 +174,7 @@ class FunctionLowering {
 /** Turns an IR function into lane code that is ready for code generation. */
 export function lowerFunction(program: Program, source: IrFunction): LaneFunction {
   expandCopies(program.module, source);
+  expandAsyncCopies(program.module, source);
   const sweep = sweepOf(source);
   const fn: LaneFunction = {
     ...{
