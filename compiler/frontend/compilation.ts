@@ -34,7 +34,8 @@ export class Compilation {
   /** The result's output, or else its failure as an error. */
   outputOf(result: ClangResult, advice: string[] = []): string {
     if (result.outcome === 'crashed') throw crashError(this.clang, this.path, result);
-    if (result.outcome === 'failed') throw compileError(this.path, result.diagnostics.replace(/__shared_[ld]\b/g, '__shared__'), advice);
+    if (result.outcome === 'failed')
+      throw compileError(this.path, result.diagnostics.replace(/__shared_[ld]\b/g, '__shared__'), advice);
     return result.output;
   }
 

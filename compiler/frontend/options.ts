@@ -3,6 +3,7 @@ import { packagePath } from '../files.ts';
 import type { Target, WaveSize } from '../targets.ts';
 import type { Clang } from './clang.ts';
 import { isOpenCl, type Language, type SourceLanguage, standardFor } from './languages.ts';
+import { openClFeatureArgs } from './opencl-features.ts';
 
 export type OptimizationLevel = 0 | 1 | 2 | 3;
 export const SHARED_INIT_MODES = ['clang', 'nvcc-legacy', 'nvcc'] as const;
@@ -52,6 +53,9 @@ function openClArgs(clang: Clang, language: SourceLanguage, standard: string): s
   return [
     ...['-x', language, `-cl-std=${standard}`, '-finclude-default-header', '-fdeclare-opencl-builtins'],
     ...['-cl-kernel-arg-info', '-ffp-contract=on', '-internal-isystem', join(clang.resourceDirectory, 'include')],
+    ...openClFeatureArgs(standard),
+    // OpenCL drivers accept this with a warning, as clang did before version 22.
+    '-Wno-error=incompatible-pointer-types',
   ];
 }
 

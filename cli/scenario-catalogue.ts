@@ -1,0 +1,51 @@
+import { readdirSync } from 'node:fs';
+import { parse } from 'node:path';
+import { type FindingKind, InputError, packagePath, readSourceText } from '../compiler/index.ts';
+import { readDirectives } from './directives.ts';
+
+/** What a bundled scenario's opening comment says. */
+export interface Scenario {
+  name: string;
+  path: string;
+  summary: string;
+  /** Paragraphs. */
+  explanation: string[];
+  /** The same kernel with the bug fixed, or with it put in. */
+  twin?: string;
+  /** The findings that it is there to show. */
+  expects: FindingKind[];
+  code: string;
+}
+
+const COMMENT = /^\s*(?:;+|\/\/+) ?/;
+
+export function readScenario(name: string): Scenario {
+  const source = readSourceText(packagePath('scenarios', name));
+  const lines = source.text.split('\n');
+  const end = lines.findIndex((line) => !COMMENT.test(line));
+  const [summary = '', ...rest] = lines.slice(0, end).map((line) => line.replace(COMMENT, ''));
+  const prose = rest.filter((line) => !/^(Twin|gpudbg):/.test(line)).join('\n');
+  return {
+    ...{ name, path: source.path, summary },
+    explanation: prose.split(/\n{2,}/).flatMap((paragraph) => paragraph.replaceAll('\n', ' ').trim() || []),
+    twin: /^Twin:\s*(\S+)/m.exec(rest.join('\n'))?.[1],
+    expects: readDirectives(source).expect ?? [],
+    code: lines.slice(end).join('\n').trim(),
+  };
+}
+
+export const scenarioNames = (): string[] =>
+  readdirSync(packagePath('scenarios'), { withFileTypes: true })
+    .filter((entry) => entry.isFile() && /\.(hip|cu|cl|clcpp|ll|llir)$/.test(entry.name))
+    .map(({ name }) => name)
+    .sort((a, b) => (parse(a).name < parse(b).name ? -1 : 1));
+
+/** The extension may be left out. */
+export function findScenario(wanted: string): Scenario {
+  const names = scenarioNames();
+  const name = names.find((known) => known === wanted) ?? names.find((known) => parse(known).name === wanted);
+  if (name) return readScenario(name);
+  const similar = names.filter((known) => known.includes(parse(wanted).name));
+  const hint = similar.length > 0 ? `did you mean ${similar.join(' or ')}?` : '`gpudbg scenarios` lists them';
+  throw new InputError(`there is no scenario ${wanted}; ${hint}`);
+}
