@@ -36,6 +36,7 @@ export const frexpFraction = (x: number): number => ldexp(x, -frexpExponent(x));
 export const logb = (x: number): number => (isRegular(x) ? exponentOf(x) : Math.log(Math.abs(x)));
 export const ilogb = (x: number): number => (isRegular(x) ? exponentOf(x) : x === 0 ? -INT_MAX - 1 : INT_MAX);
 
+export const factorial = (n: number): number => (n < 2 ? 1 : n * factorial(n - 1));
 export const pow = (x: number, y: number): number => (x === 1 || (x === -1 && Math.abs(y) === Infinity) ? 1 : x ** y);
 export const exp2 = (x: number): number => (Number.isInteger(x) ? ldexp(1, x) : 2 ** x);
 export const exp10 = (x: number): number => (Number.isInteger(x) && Math.abs(x) < 400 ? Number(`1e${x}`) : 10 ** x);

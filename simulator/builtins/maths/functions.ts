@@ -3,6 +3,7 @@ import { fromInteger, resize, toInteger, wrap } from '../../lower/pieces.ts';
 import type { Arithmetic } from './arithmetic.ts';
 import { besselI, besselJ, besselY } from './bessel.ts';
 import * as elementary from './elementary.ts';
+import { NARROW_FUNCTIONS } from './exponentials.ts';
 import * as special from './special.ts';
 
 /** One element of a maths function. Of several results, all but the first are stored through pointer arguments. */
@@ -51,7 +52,7 @@ export const operator =
   (a, x, y) =>
     a.op(name, x!, y);
 
-/** Functions from floats to a float. They take their arguments by position: three are passed even to those of two. */
+/** Functions from floats to a float. Zeros fill their arguments up to three. */
 export const SCALAR_FUNCTIONS: Record<string, Scalar> = {
   acos: Math.acos,
   acosh: Math.acosh,
@@ -112,6 +113,14 @@ export const SCALAR_FUNCTIONS: Record<string, Scalar> = {
   y1: (x) => besselY(1, x),
 };
 
+function fastest(name: string, compute: Scalar): Single {
+  const inLanes = NARROW_FUNCTIONS[name];
+  return (a, ...args) =>
+    inLanes && a.format !== 'double'
+      ? a.narrow(inLanes(a.b, ...args.map((arg) => a.toDouble(arg))))
+      : scalar(compute)(a, ...args);
+}
+
 const mad: Single = (a, x, y, z) => a.op('add', a.op('mul', x!, y), z);
 
 const byMagnitude =
@@ -165,7 +174,7 @@ export const CLASS_TESTS: Record<string, Single> = {
 
 /** Every maths function, by the name that OpenCL and ROCm's library share. */
 export const MATHS: Record<string, MathsFunction> = {
-  ...Object.fromEntries(Object.entries(SCALAR_FUNCTIONS).map(([name, compute]) => [name, scalar(compute)])),
+  ...Object.fromEntries(Object.entries(SCALAR_FUNCTIONS).map(([name, compute]) => [name, fastest(name, compute)])),
   ceil: operator('ceil'),
   copysign: (a, x, y) => a.copySign(x!, y!),
   divide: operator('div'),

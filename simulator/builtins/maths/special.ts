@@ -1,4 +1,4 @@
-import { isNegative, sinpi, withSignOf } from './elementary.ts';
+import { factorial, isNegative, sinpi, withSignOf } from './elementary.ts';
 
 /** Error and gamma functions on doubles, from series whose coefficients are plain fractions. */
 
@@ -12,9 +12,11 @@ function expOfSquare(sign: number, x: number): number {
   return Math.exp(sign * high * high) * Math.exp(sign * (x - high) * (x + high));
 }
 
+const ERF_SERIES = Float64Array.from({ length: 19 }, (_, n) => 1 / (factorial(n) * (2 * n + 1)));
+
 function erfNearZero(x: number): number {
   let sum = 0;
-  for (let n = 18; n >= 1; n--) sum = ((-x * x) / n) * (1 / (2 * n + 1) + sum);
+  for (let n = ERF_SERIES.length - 1; n >= 1; n--) sum = -x * x * (ERF_SERIES[n]! + sum);
   return TWO_BY_ROOT_PI * x * (1 + sum);
 }
 
@@ -91,7 +93,7 @@ export function tgamma(x: number): number {
   if (Math.abs(x) < 2 ** -60) return 1 / x;
   if (x < 0 && x === Math.floor(x)) return Number.NaN;
   if (Math.abs(x) > 200) return x > 0 ? Infinity : withSignOf(0, sinpi(x));
-  if (Number.isInteger(x) && x < 24) return x < 3 ? 1 : (x - 1) * tgamma(x - 1);
+  if (Number.isInteger(x) && x < 24) return factorial(x - 1);
   const [first, second] = gammaFactors(Math.abs(x));
   return x > 0 ? first * second : Math.PI / (-x * sinpi(x)) / first / second;
 }
