@@ -1,3 +1,41 @@
 import type { Command } from 'commander';
+import { EXIT_STATUS } from '../failure.ts';
+import { loadInput, simulationOptions } from '../input.ts';
+import { type LaunchFlags, launchOptions, repeatable, wholeNumber } from '../launch-flags.ts';
+import { judge } from '../verdict.ts';
 
-export function addDebugCommand(_program: Command): void {}
+interface DebugFlags extends LaunchFlags {
+  batch?: boolean;
+  execute?: string[];
+  checkpointMemory?: number;
+}
+
+async function debugCommand(file: string, given: DebugFlags): Promise<void> {
+  const input = await loadInput(file, given, { inspectable: true });
+  const { batch, execute: commands, checkpointMemory } = given;
+  const { openDebugger } = await import('../debug/open.ts');
+  const options = { ...simulationOptions(input), checkpointBytes: checkpointMemory && checkpointMemory * 2 ** 20 };
+  const { findings, hadBadCommand } = await openDebugger(input.launch, options, { batch, commands });
+  // A session may end before it has come to an expected finding.
+  const expect = input.flags.expect?.filter((kind) => findings.some((finding) => finding.kind === kind));
+  const { passed } = judge(findings, { ...input.flags, expect });
+  process.exitCode = hadBadCommand ? EXIT_STATUS.badInput : passed ? EXIT_STATUS.clean : EXIT_STATUS.found;
+}
+
+export function addDebugCommand(program: Command): void {
+  const command = program
+    .command('debug')
+    .description('step through one launch, forwards and backwards')
+    .argument('<file>', 'HIP, CUDA, OpenCL, LLVM IR, or the name of a bundled scenario');
+  for (const option of launchOptions()) command.addOption(option);
+  command
+    .optionsGroup('Debugger:')
+    .option(
+      '-x, --execute <command>',
+      'run a debugger command first (repeatable; -x help lists them)',
+      repeatable(String),
+    )
+    .option('--batch', 'run only the -x commands, and print plain text')
+    .option('--checkpoint-memory <MiB>', 'the most memory for going back (default: 256)', wholeNumber(1))
+    .action(debugCommand);
+}

@@ -1,0 +1,40 @@
+import type { Finding, Launch } from '../../compiler/index.ts';
+import { Session, type SessionOptions } from '../../simulator/index.ts';
+import { runPlain } from './plain.ts';
+
+export interface Opening {
+  /** Run first. */
+  commands?: string[];
+  /** Run only the commands. */
+  batch?: boolean;
+  /** Start at the last write of an element. */
+  atWriteOf?: { buffer: string; index: number };
+  /** For plain text. */
+  output?: NodeJS.WriteStream;
+}
+
+export interface Outcome {
+  /** Those that the user was told of. */
+  findings: Finding[];
+  /** Whether a command of a script failed. A slip at the screen's prompt does not count. */
+  hadBadCommand: boolean;
+}
+
+function commandsToReach(session: Session, { buffer, index }: NonNullable<Opening['atWriteOf']>): string[] {
+  const allocation = session.simulation.outputs().find((output) => output.buffer.name === buffer)?.allocation;
+  return ['goto end', `origin @"${allocation?.name ?? buffer}"[${index}]`];
+}
+
+/** Debugs a launch until the user quits: on a screen if there is a terminal, and otherwise from standard input. */
+export async function openDebugger(
+  launch: Launch,
+  options: SessionOptions = {},
+  opening: Opening = {},
+): Promise<Outcome> {
+  const { batch = false, atWriteOf, output = process.stdout } = opening;
+  const session = new Session(launch, options);
+  const commands = [...(atWriteOf ? commandsToReach(session, atWriteOf) : []), ...(opening.commands ?? [])];
+  let hadBadCommand = false;
+  hadBadCommand = await runPlain(session, commands, batch ? undefined : process.stdin, output);
+  return { findings: [...session.reported], hadBadCommand };
+}

@@ -1,0 +1,50 @@
+import { createInterface } from 'node:readline';
+import { InputError } from '../../compiler/index.ts';
+import { complete, Interpreter, type Output, type Session } from '../../simulator/index.ts';
+import { reportFailure } from '../failure.ts';
+import { formatFinding } from '../report/findings.ts';
+import { type Colours, coloursFor, printable } from '../terminal.ts';
+
+function format(output: Output, colours: Colours): string {
+  if (output.kind !== 'finding') return printable(output.text);
+  return `Finding ${output.number}, ${formatFinding(output.finding, colours).join('\n')}`;
+}
+
+/** Runs commands, then the lines of `input`, as plain text. It goes on after a bad one, and returns whether there was any. */
+export async function runPlain(
+  session: Session,
+  commands: string[],
+  input: NodeJS.ReadStream | undefined,
+  output: NodeJS.WriteStream,
+): Promise<boolean> {
+  const interpreter = new Interpreter(session);
+  const colours = coloursFor(output);
+  let hadBadCommand = false;
+  const print = (outputs: Output[]): void =>
+    void output.write(outputs.map((item) => `${format(item, colours)}\n`).join(''));
+  const run = (line: string): void => {
+    try {
+      if (line.trim() && !interpreter.hasQuit) print(complete(interpreter.execute(line)));
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      reportFailure(error.place ? error : new InputError(`${line.trim()}: ${error.message}`));
+      hadBadCommand = true;
+    }
+  };
+  const prompt = (): void => void (input?.isTTY && process.stderr.write('(gpudbg) '));
+
+  const { assumptions } = session.launch;
+  if (assumptions.length > 0) print([{ kind: 'text', text: `Assumed: ${assumptions.join(' ')}` }]);
+  if (commands.length === 0 && (!input || input.isTTY)) print(session.describePlace());
+  commands.forEach(run);
+  if (!input || interpreter.hasQuit) return hadBadCommand;
+  prompt();
+  for await (const line of createInterface({ input, terminal: false })) {
+    run(line);
+    if (interpreter.hasQuit) break;
+    prompt();
+  }
+  // An open pipe would keep the process alive after `quit`.
+  input.unref?.();
+  return hadBadCommand;
+}

@@ -1,0 +1,267 @@
+import { InputError } from '../../compiler/index.ts';
+import type { Step } from '../lanes/nodes.ts';
+import { hasLane, lanesOf } from '../machine/lane-masks.ts';
+import type { Machine } from '../machine/machine.ts';
+import type { Wave } from '../machine/state.ts';
+import type { Location } from './code-map.ts';
+import type { Cursor, Stop } from './cursor.ts';
+import {
+  activeLanes,
+  isWaveOf,
+  positionOfWave,
+  type StackEntry,
+  stackAt,
+  type WorkItem,
+  workItemOf,
+} from './positions.ts';
+import type { Trigger } from './timeline.ts';
+import { Evaluator } from './values/evaluate.ts';
+import { formatValue } from './values/format.ts';
+import { type MemoryRange, MemoryView } from './values/memory.ts';
+import { type Expression, parseExpression } from './values/parser.ts';
+import { Scope, type Symbols } from './values/scope.ts';
+import type { DataType } from './values/types.ts';
+import { rangeOf } from './values/value.ts';
+import { type Assignment, assignmentsOf, groupOf, lanesTouching } from './writes.ts';
+
+export type WatchKind = 'write' | 'read' | 'access';
+export type Direction = 'forward' | 'backward';
+
+type Target =
+  | { kind: 'code'; location: Location }
+  | { kind: 'memory'; text: string; watches: WatchKind; range: MemoryRange; type: DataType }
+  | { kind: 'register'; text: string; assignments: Assignment[]; owner: WorkItem };
+
+export interface Breakpoint {
+  number: number;
+  target: Target;
+  condition?: { text: string; expression: Expression };
+  isEnabled: boolean;
+  isTemporary: boolean;
+}
+
+export interface BreakpointStop extends Stop {
+  breakpoint?: Breakpoint;
+}
+
+const MOST_SCALARS_SHOWN = 16;
+
+/** Breakpoints and watchpoints, which are numbered together. */
+export class Breakpoints {
+  readonly all: Breakpoint[] = [];
+  private nextNumber = 1;
+  private readonly machine: Machine;
+
+  constructor(
+    private readonly symbols: Symbols,
+    private readonly cursor: Cursor,
+  ) {
+    this.machine = symbols.machine;
+  }
+
+  addAt(location: Location, condition?: string, isTemporary = false): Breakpoint {
+    return this.add({ kind: 'code', location }, condition, isTemporary);
+  }
+
+  /** The expression is evaluated once: LDS is watched in the focused workgroup, and a local in the focused work-item. */
+  addWatch(text: string, watches: WatchKind, condition?: string): Breakpoint {
+    const scope = this.cursor.scopeOf();
+    const value = new Evaluator(scope).placeOf(parseExpression(text));
+    const range = rangeOf(scope.memory, value);
+    if (range) return this.add({ kind: 'memory', text, watches, range, type: value.type }, condition);
+    const assignments = assignmentsOf(this.symbols, scope, value, text);
+    if (watches !== 'write') throw new InputError(`${text} is in a register, so only its writes can be watched`);
+    return this.add({ kind: 'register', text, assignments, owner: scope.item }, condition);
+  }
+
+  find(number: string): Breakpoint {
+    const breakpoint = this.all.find((candidate) => String(candidate.number) === number);
+    if (!breakpoint) throw new InputError(`there is no breakpoint ${number} (info breakpoints lists them)`);
+    return breakpoint;
+  }
+
+  remove(breakpoint: Breakpoint): void {
+    this.all.splice(this.all.indexOf(breakpoint), 1);
+  }
+
+  describe({ number, target, condition, isEnabled, isTemporary }: Breakpoint): string {
+    const suffix = `${condition ? ` if ${condition.text}` : ''}${isEnabled ? '' : ' (disabled)'}`;
+    if (target.kind === 'code')
+      return `${isTemporary ? 'Temporary breakpoint' : 'Breakpoint'} ${number} at ${target.location.description}${suffix}`;
+    const { cursor } = this;
+    if (target.kind === 'register')
+      return `Watchpoint ${number} on writes of ${target.text} in ${cursor.describe(target.owner)}${suffix}`;
+    const { allocation, owner } = target.range;
+    const whose =
+      allocation.kind === 'lds'
+        ? ` in ${cursor.describeGroup(owner.group)}`
+        : allocation.kind === 'private'
+          ? ` in ${cursor.describe(owner)}`
+          : '';
+    const what = { write: 'writes', read: 'reads', access: 'reads and writes' }[target.watches];
+    return `Watchpoint ${number} on ${what} of ${target.text}${whose}${suffix}`;
+  }
+
+  /** With `only`, other waves pass unnoticed. */
+  triggers(direction: Direction, only?: WorkItem): Trigger<BreakpointStop>[] {
+    const triggers = this.all.filter(({ isEnabled }) => isEnabled).map((point) => this.triggerOf(point, direction));
+    if (!only) return triggers;
+    const own = (stop: BreakpointStop | undefined): BreakpointStop | undefined =>
+      stop?.item.group === only.group && stop.item.wave === only.wave ? stop : undefined;
+    return triggers.map((trigger) => ({
+      ...trigger,
+      group: only.group,
+      before: (wave, step) => own(trigger.before?.(wave, step)),
+      access: (access) => own(trigger.access?.(access)),
+    }));
+  }
+
+  private add(target: Target, text: string | undefined, isTemporary = false): Breakpoint {
+    const condition = text === undefined ? undefined : { text, expression: parseExpression(text) };
+    this.all.push({ number: this.nextNumber++, target, condition, isEnabled: true, isTemporary });
+    return this.all.at(-1)!;
+  }
+
+  private triggerOf(point: Breakpoint, direction: Direction): Trigger<BreakpointStop> {
+    const { target } = point;
+    if (target.kind === 'code') return this.atCode(point, target.location);
+    return target.kind === 'memory' ? this.atMemory(point, target, direction) : this.atRegister(point, target);
+  }
+
+  private stackOf(wave: Wave, isJustAfter: boolean): StackEntry[] {
+    return stackAt(this.machine, this.symbols.code, positionOfWave(this.machine, wave, isJustAfter)!);
+  }
+
+  /** The lane to stop for, the focused one if it will do. A condition that fails in every lane stops too, and says why. */
+  private choose(
+    point: Breakpoint,
+    wave: Wave,
+    lanes: readonly number[],
+    entry: StackEntry | undefined,
+  ): { lane: number; notes: string[] } | undefined {
+    const { item } = this.cursor;
+    const order = isWaveOf(wave, item) && lanes.includes(item.lane) ? [item.lane, ...lanes] : lanes;
+    if (!point.condition) return { lane: order[0]!, notes: [] };
+    const failures: string[] = [];
+    for (const lane of order) {
+      const scope = new Scope(this.symbols, workItemOf(wave, lane), entry);
+      try {
+        if (new Evaluator(scope).holds(point.condition.expression)) return { lane, notes: [] };
+        if (!scope.dependsOnLane) return undefined;
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        failures.push(error.message);
+      }
+    }
+    if (failures.length < order.length) return undefined;
+    return { lane: order[0]!, notes: [`The condition ${point.condition.text} cannot be tested: ${failures[0]}.`] };
+  }
+
+  private atCode(breakpoint: Breakpoint, { steps }: Location): Trigger<BreakpointStop> {
+    const { machine } = this;
+    return {
+      wants: (step) => steps.has(step),
+      before: (wave, step) => {
+        if (!steps.has(step)) return undefined;
+        const stack = this.stackOf(wave, false);
+        const depth = stack.length - this.symbols.code.shownLinesOf(step).length + steps.get(step)!;
+        const chosen = this.choose(breakpoint, wave, lanesOf(activeLanes(machine, wave)), stack[depth - 1]);
+        if (!chosen) return undefined;
+        const item = workItemOf(wave, chosen.lane);
+        const announce = (): string[] => [
+          `Breakpoint ${breakpoint.number}, ${this.cursor.describe(item)}`,
+          ...chosen.notes,
+        ];
+        return { time: machine.state.time, item, depth, breakpoint, announce };
+      },
+    };
+  }
+
+  private atRegister(
+    breakpoint: Breakpoint,
+    { text, assignments, owner }: Target & { kind: 'register' },
+  ): Trigger<BreakpointStop> {
+    const { machine, cursor } = this;
+    const assignmentAt = (step: Step): Assignment | undefined => assignments.find(({ after }) => after === step);
+    return {
+      group: owner.group,
+      wants: (step) => assignmentAt(step) !== undefined,
+      before: (wave, step) => {
+        const assignment = assignmentAt(step);
+        if (!assignment || !isWaveOf(wave, owner) || !hasLane(activeLanes(machine, wave), owner.lane)) return undefined;
+        const isJustAfter = assignment.at !== step;
+        const chosen = this.choose(breakpoint, wave, [owner.lane], this.stackOf(wave, isJustAfter).at(-1));
+        const announce = (): string[] => {
+          const scope = cursor.scopeOf();
+          const variable =
+            scope.entry && assignment.record && this.symbols.variablesOf(step.fn).ownerOf(assignment.record);
+          const value = variable ? scope.valueOf(variable) : new Evaluator(scope).evaluate(parseExpression(text));
+          const now = `${variable?.name ?? text} = ${formatValue(scope.memory, value, undefined, MOST_SCALARS_SHOWN)}`;
+          return [`Watchpoint ${breakpoint.number}: ${cursor.describe(owner)} set ${now}`, ...chosen!.notes];
+        };
+        return chosen && { time: machine.state.time, item: owner, isJustAfter, breakpoint, announce };
+      },
+    };
+  }
+
+  /** Going forward it stops after the access, and going back before it. A condition always sees the state after it. */
+  private atMemory(
+    breakpoint: Breakpoint,
+    target: Target & { kind: 'memory' },
+    direction: Direction,
+  ): Trigger<BreakpointStop> {
+    const { machine, cursor } = this;
+    const { range, watches, type } = target;
+    const memory = new MemoryView(machine, range.owner);
+    let pending: { time: number; stop(entry?: StackEntry): BreakpointStop | undefined; wave: Wave } | undefined;
+    return {
+      allocation: range.allocation,
+      group: breakpoint.condition ? undefined : groupOf(range),
+      wants: breakpoint.condition && (() => true),
+      access: (access) => {
+        const { operation, size } = access.at.shape;
+        if (operation === { write: 'load', read: 'store', access: '' }[watches]) return undefined;
+        const lanes = lanesTouching(access, range);
+        if (lanes.length === 0) return undefined;
+        const [{ wave }, time] = [machine, machine.timeOf(access.at.site)];
+        const offsets = new Map(lanes.map((lane) => [lane, access.offset(lane)]));
+        const cellOf = (lane: number): { type: DataType; range: MemoryRange } => {
+          let cell = type;
+          while (cell.kind === 'array' && cell.element.bytes >= size) cell = cell.element;
+          const offset =
+            range.offset + Math.max(0, Math.floor((offsets.get(lane)! - range.offset) / cell.bytes)) * cell.bytes;
+          return { type: cell, range: { ...range, offset, size: cell.bytes } };
+        };
+        const olds = new Map(lanes.map((lane) => [lane, memory.read(cellOf(lane).range)]));
+        const stop = (entry?: StackEntry): BreakpointStop | undefined => {
+          const chosen = this.choose(breakpoint, wave, lanes, entry);
+          if (!chosen) return undefined;
+          const [item, cell] = [workItemOf(wave, chosen.lane), cellOf(chosen.lane)];
+          const announce = (): string[] => {
+            const [old, now] = [olds.get(chosen.lane), memory.read(cell.range)].map((contents) =>
+              formatValue(memory, { type: cell.type, contents }, undefined, MOST_SCALARS_SHOWN),
+            );
+            const name = cell.type === type ? target.text : memory.nameOf(range.allocation.address + cell.range.offset);
+            const verb = operation === 'load' ? 'read' : 'write';
+            const what =
+              direction === 'backward'
+                ? `is about to ${verb} ${name} = ${now}`
+                : verb === 'read'
+                  ? `read ${name} = ${now}`
+                  : `wrote ${name} = ${now} (was ${old})`;
+            const others =
+              lanes.length > 1 ? [`${lanes.length} lanes of the wave ${verb} ${target.text} at this instruction.`] : [];
+            return [`Watchpoint ${breakpoint.number}: ${cursor.describe(item)} ${what}`, ...others, ...chosen.notes];
+          };
+          const isJustAfter = direction === 'forward';
+          return { time: time + Number(isJustAfter), item, isJustAfter, breakpoint, announce };
+        };
+        if (!breakpoint.condition) return stop();
+        pending = { time, stop, wave };
+        return undefined;
+      },
+      before: () =>
+        pending?.time === machine.state.time - 1 ? pending.stop(this.stackOf(pending.wave, true).at(-1)) : undefined,
+    };
+  }
+}

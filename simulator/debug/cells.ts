@@ -1,0 +1,65 @@
+import { InputError } from '../../compiler/index.ts';
+import { describeElement } from '../checks/wording.ts';
+import type { Allocation } from '../machine/allocations.ts';
+import type { Session } from './session.ts';
+import { Evaluator } from './values/evaluate.ts';
+import { formatValue, type Radix, UNWRITTEN } from './values/format.ts';
+import { parseExpression } from './values/parser.ts';
+import { type DataType, innermostOf, typeOfElement } from './values/types.ts';
+
+/** An allocation as a row of elements, with one of them singled out. */
+export interface CellRange {
+  allocation: Allocation;
+  element: DataType;
+  /** Of the first element that lies wholly inside. */
+  offset: number;
+  count: number;
+  index: number;
+  /** The length of the innermost dimension, for an array of several. */
+  rowLength?: number;
+}
+
+export interface Cell {
+  /** `tile[3]` */
+  name: string;
+  offset: number;
+  text: string;
+  isUnwritten: boolean;
+}
+
+const MOST_SCALARS_IN_CELL = 8;
+
+export function cellsOfAllocation({ cursor }: Session, allocation: Allocation, at = 0, given?: DataType): CellRange {
+  let type = cursor.scopeOf().typeOfAllocation(allocation);
+  const element = given?.bytes ? given : innermostOf(type).bytes ? innermostOf(type) : typeOfElement('u8');
+  let rowLength: number | undefined;
+  for (; type.kind === 'array' && type.element.kind === 'array'; type = type.element) rowLength = type.element.count;
+  const offset = at % element.bytes;
+  const count = Math.floor((allocation.size - offset) / element.bytes);
+  return { allocation, element, offset, count, index: Math.floor(at / element.bytes), rowLength };
+}
+
+/** The memory that an expression is, or points to. */
+export function cellsAt(session: Session, text: string, element?: DataType): CellRange {
+  const scope = session.cursor.scopeOf();
+  const evaluator = new Evaluator(scope);
+  const value = evaluator.evaluate(parseExpression(text));
+  if (value.type.kind !== 'pointer' && value.address === undefined)
+    throw new InputError(`${text} is in a register, not in memory (lanes ${text} shows it for the whole wave)`);
+  const { address, within, type } = value.type.kind === 'pointer' ? evaluator.dereference(value) : value;
+  const { allocation, offset } = scope.memory.rangeAt(address!, 1, within);
+  return cellsOfAllocation(session, allocation, offset, element ?? innermostOf(type));
+}
+
+export function readCells({ cursor }: Session, range: CellRange, first: number, most: number, radix?: Radix): Cell[] {
+  const { allocation, element } = range;
+  const { memory } = cursor.scopeOf();
+  return Array.from({ length: Math.max(0, Math.min(most, range.count - first)) }, (_, index) => {
+    const offset = range.offset + (first + index) * element.bytes;
+    const address = allocation.address + offset;
+    const text = formatValue(memory, { type: element, address, within: allocation }, radix, MOST_SCALARS_IN_CELL);
+    const name =
+      element.bytes === allocation.elementBytes ? describeElement(allocation, offset) : `${allocation.name}+${offset}`;
+    return { name, offset, text, isUnwritten: text === UNWRITTEN };
+  });
+}

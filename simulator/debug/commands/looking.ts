@@ -1,0 +1,179 @@
+import { InputError } from '../../../compiler/index.ts';
+import { cellsAt, readCells } from '../cells.ts';
+import type { Session } from '../session.ts';
+import { Evaluator } from '../values/evaluate.ts';
+import { formatValue, type Radix } from '../values/format.ts';
+import { parseExpression } from '../values/parser.ts';
+import { type DataType, integerType, typeOfElement } from '../values/types.ts';
+import { acrossLanes } from '../views.ts';
+import { type Command, inRows, type Reply, wholeNumber } from './command.ts';
+import { currentFile, locate } from './stopping.ts';
+
+const LINES_LISTED = 10;
+const DEFAULT_CELLS = 64;
+const MOST_CELLS = 65536;
+
+function radixOf(format: string): Radix | undefined {
+  if (!/^[xdut]?$/.test(format)) throw new InputError(`/${format} is not a format; use /x, /d, /u or /t`);
+  return (format as Radix) || undefined;
+}
+
+function print({ cursor }: Session, text: string, format: string): Reply {
+  const scope = cursor.scopeOf();
+  return [
+    `${text} = ${formatValue(scope.memory, new Evaluator(scope).evaluate(parseExpression(text)), radixOf(format))}`,
+  ];
+}
+
+function printLanes(session: Session, text: string, format: string): Reply {
+  const values = acrossLanes(session, text, radixOf(format));
+  const hasInactive = values.some(({ isActive }) => !isActive);
+  const texts = values.map((value) => (value.isActive ? value.text : `(${value.text})`));
+  return [
+    `${text} in wave ${session.cursor.item.wave}, by lane${hasInactive ? ' (inactive lanes in parentheses)' : ''}:`,
+    ...inRows(texts, String),
+  ];
+}
+
+/** gdb's `/NFU`: a count, a format and a unit. Without the last two, the elements keep their own type. */
+function examine(session: Session, text: string, format: string): Reply {
+  const match = /^(\d*)([xdutfbhwg]*)$/.exec(format);
+  if (!match) throw new InputError(`/${format} is not a format; use a count, then x, d, u, t or f, then b, h, w or g`);
+  const [letter, unit] = [/[xdutf]/.exec(match[2]!)?.[0], /[bhwg]/.exec(match[2]!)?.[0]];
+  const bytes = unit && 2 ** 'bhwg'.indexOf(unit);
+  const float = (): DataType => typeOfElement(unit === 'g' ? 'f64' : unit === 'h' ? 'f16' : 'f32');
+  const range = cellsAt(session, text, letter === 'f' ? float() : bytes ? integerType('int', bytes, true) : undefined);
+  const count = match[1] ? wholeNumber(match[1], 'the count', 1, MOST_CELLS + 1) : DEFAULT_CELLS;
+  const cells = readCells(session, range, range.index, count, letter === 'f' ? undefined : (letter as Radix));
+  const left = range.count - range.index - cells.length;
+  return [
+    ...inRows(
+      cells.map(({ text: value, isUnwritten }) => (isUnwritten ? '?' : value)),
+      (index) => cells[index]!.name,
+    ),
+    ...(cells.some(({ isUnwritten }) => isUnwritten) ? ['? is unwritten.'] : []),
+    ...(left > 0 && !match[1] ? [`${left} more; x/N shows N.`] : []),
+  ];
+}
+
+function listing(session: Session, file: string, first: number, last: number, marked: number | undefined): Reply {
+  const lines = session.sourceOf(file);
+  if (lines.length === 0) throw new InputError(`cannot read ${file}`);
+  if (first > lines.length) throw new InputError(`${file} has only ${lines.length} lines`);
+  return lines
+    .slice(first - 1, last)
+    .map((text, index) => `${first + index === marked ? '=>' : '  '} ${String(first + index).padStart(4)}  ${text}`);
+}
+
+const around = (line: number): [number, number] => [
+  Math.max(1, line - LINES_LISTED / 2),
+  Math.max(LINES_LISTED, line + LINES_LISTED / 2 - 1),
+];
+
+function list(session: Session, argument: string): Reply {
+  const here = session.cursor.levels.at(-1 - session.cursor.selected);
+  const match = /^(?:(.+):)?(\d+)(?:,\s*(\d+))?$/.exec(argument);
+  const named = argument && !match ? locate(session, argument) : undefined;
+  const irFile = session.launch.module.source.path;
+  const file =
+    named?.file ?? (match?.[1] === 'ir' ? irFile : match?.[1] ? session.code.findFile(match[1]) : currentFile(session));
+  const line = named?.line ?? (match ? Math.max(1, Number(match[2])) : (here?.line ?? 1));
+  const [first, last] = match?.[3] ? [line, Number(match[3])] : around(line);
+  return listing(session, file, first, last, here?.file === file ? here.line : undefined);
+}
+
+function backtrace({ cursor }: Session): Reply {
+  const { stack } = cursor;
+  if (stack.length === 0)
+    return [
+      `There is no stack: ${cursor.describe()} ${cursor.status === 'pending' ? 'has not started' : 'has ended'}.`,
+    ];
+  return stack.toReversed().map(({ level }, index) => `#${index}  ${level.function} at ${level.file}:${level.line}`);
+}
+
+function describeType({ cursor }: Session, text: string): Reply {
+  const { type } = new Evaluator(cursor.scopeOf()).evaluate(parseExpression(text));
+  const members =
+    type.kind === 'record'
+      ? ` { ${type.members.map((member) => `${member.type.name} ${member.name};`).join(' ')} }`
+      : '';
+  return [`type = ${type.name}${members}`];
+}
+
+export const LOOKING: Command[] = [
+  {
+    name: 'print',
+    aliases: ['p'],
+    usage: '[/x] EXPR',
+    summary: 'a C expression, for the focused lane',
+    completes: 'expression',
+    run: print,
+  },
+  {
+    name: 'lanes',
+    usage: '[/x] EXPR',
+    summary: 'the same, for every lane of the wave',
+    completes: 'expression',
+    run: printLanes,
+  },
+  {
+    name: 'x',
+    usage: '[/NFU] EXPR',
+    summary: 'memory, from an array, an element or a pointer',
+    completes: 'expression',
+    run: examine,
+  },
+  {
+    name: 'display',
+    usage: '[EXPR]',
+    summary: 'print an expression at every stop',
+    completes: 'expression',
+    run(session, text) {
+      if (text) parseExpression(text);
+      if (text && !session.displays.includes(text)) session.displays.push(text);
+      return session.describeDisplays();
+    },
+  },
+  {
+    name: 'undisplay',
+    usage: '[EXPR]',
+    summary: 'stop printing it, or all',
+    run({ displays }, text) {
+      if (text && !displays.includes(text)) throw new InputError(`${text} is not displayed`);
+      displays.splice(text ? displays.indexOf(text) : 0, text ? 1 : displays.length);
+      return [];
+    },
+  },
+  {
+    name: 'whatis',
+    aliases: ['ptype'],
+    usage: 'EXPR',
+    summary: 'the type of an expression',
+    completes: 'expression',
+    run: describeType,
+  },
+  {
+    name: 'backtrace',
+    aliases: ['bt', 'where'],
+    summary: "the focused lane's functions, innermost first",
+    run: backtrace,
+  },
+  {
+    name: 'list',
+    aliases: ['l'],
+    usage: '[[FILE:]LINE[,LAST]|FUNCTION]',
+    summary: 'source lines',
+    completes: 'location',
+    run: list,
+  },
+  {
+    name: 'disassemble',
+    aliases: ['ir'],
+    summary: "the IR around the focused wave's instruction",
+    run(session) {
+      const { cursor, launch } = session;
+      const line = cursor.wave && cursor.stackOf(cursor.wave).at(-1 - cursor.selected)?.shown.instruction.line;
+      return listing(session, launch.module.source.path, ...around(line ?? launch.kernel.line), line);
+    },
+  },
+];

@@ -1,0 +1,159 @@
+import { type Finding, InputError } from '../../../compiler/index.ts';
+import type { Direction } from '../breakpoints.ts';
+import { showingSite } from '../findings-run.ts';
+import type { Output, Session } from '../session.ts';
+import type { Stride } from '../stepping.ts';
+import type { Task } from '../timeline.ts';
+import { type Command, wholeNumber } from './command.ts';
+import { locate } from './stopping.ts';
+
+type Move = (session: Session, direction: Direction) => Task<Output[]>;
+
+/** A move that is repeated says where it stands only at the end. Steps give up early when something happens. */
+function* repeat(
+  session: Session,
+  move: Move,
+  direction: Direction,
+  argument: string,
+  isStep: boolean,
+): Task<Output[]> {
+  let outputs: Output[] = [];
+  for (let left = argument ? wholeNumber(argument, 'the count', 1) : 1; left > 0; left--) {
+    const latest = yield* move(session, direction);
+    outputs = [...outputs.filter(({ kind }) => kind !== 'place'), ...latest];
+    const isInterrupted = latest.some((output) => output.kind === 'event' && output.text.startsWith('Interrupted'));
+    const isAtLimit = direction === 'forward' ? session.timeline.isAtEnd : session.timeline.time === 0;
+    if (isInterrupted || isAtLimit || (isStep && latest.some(({ kind }) => kind === 'event'))) break;
+    if (left > 1) yield;
+  }
+  return outputs;
+}
+
+function bothWays(name: string, alias: string | undefined, summary: string, move: Move, isStep = true): Command[] {
+  const command = (direction: Direction): Pick<Command, 'usage' | 'repeats' | 'run'> => ({
+    usage: '[N]',
+    repeats: true,
+    run: (session, argument) => repeat(session, move, direction, argument, isStep),
+  });
+  return [
+    { name, aliases: alias ? [alias] : [], summary, ...command('forward') },
+    {
+      name: `reverse-${name}`,
+      aliases: alias ? [`r${alias}`] : [],
+      summary: `${name}, backwards`,
+      ...command('backward'),
+    },
+  ];
+}
+
+const stride =
+  (name: Stride): Move =>
+  (session, direction) =>
+    session.step(name, direction);
+
+/** The finding and site that a session last went to. */
+const visited = new WeakMap<Session, { finding: Finding; site: number }>();
+
+function* goToFinding(session: Session, argument: string): Task<Output[]> {
+  const { findings, timeline } = session;
+  const [number, side] = argument.split(/\s+/).filter(Boolean);
+  yield* findings.upTo(timeline.time);
+  while (!findings.isComplete && findings.known.length < (Number(number) || 1))
+    yield* findings.upTo(findings.horizon + 1);
+  if (findings.known.length === 0) return [{ kind: 'text', text: 'There are no findings.' }];
+  const last = visited.get(session);
+  const isThere = last?.finding.sites[last.site]?.time === timeline.time;
+  const otherSite = last && (last.site + 1) % last.finding.sites.length;
+  const isSeen = !isThere || otherSite === showingSite(last!.finding);
+  const following = last
+    ? (findings.known.indexOf(last.finding) + Number(isThere && isSeen)) % findings.known.length
+    : 0;
+  const finding =
+    findings.known[
+      number ? wholeNumber(number, 'the finding', 1, findings.known.length + 1) - 1 : Math.max(0, following)
+    ]!;
+  if (finding.sites.length === 0) return [session.report(finding)];
+  const site = side
+    ? wholeNumber(side, 'the site', 1, finding.sites.length + 1) - 1
+    : isThere && last!.finding === finding
+      ? otherSite!
+      : showingSite(finding);
+  visited.set(session, { finding, site });
+  return yield* session.toFinding(finding, site);
+}
+
+function* runUntil(session: Session, argument: string): Task<Output[]> {
+  const breakpoint = session.breakpoints.addAt(locate(session, argument), undefined, true);
+  try {
+    return yield* session.resume('forward', true);
+  } finally {
+    if (session.breakpoints.all.includes(breakpoint)) session.breakpoints.remove(breakpoint);
+  }
+}
+
+export const MOVING: Command[] = [
+  ...bothWays(
+    'continue',
+    'c',
+    'run to a breakpoint, a watchpoint, an error finding or the end',
+    (session, way) => session.resume(way),
+    false,
+  ),
+  ...bothWays('next', 'n', "go to the focused wave's next line, over calls", stride('next')),
+  ...bothWays('step', 's', "go to the focused wave's next line, into calls", stride('step')),
+  ...bothWays('stepi', 'si', 'run one IR instruction of the focused wave', stride('stepi')),
+  ...bothWays('finish', 'fin', 'run until the focused wave leaves this function', stride('finish')),
+  ...bothWays(
+    'barrier',
+    undefined,
+    "run until the workgroup's waves meet at a barrier",
+    (session, way) => session.toBarrier(way),
+    false,
+  ),
+  {
+    name: 'until',
+    aliases: ['u', 'advance'],
+    usage: '[FILE:]LINE|FUNCTION',
+    summary: 'run until the focused wave gets there',
+    completes: 'location',
+    run: runUntil,
+  },
+  {
+    name: 'origin',
+    aliases: ['o'],
+    usage: 'EXPR',
+    summary: 'go back to the write that produced a value',
+    completes: 'expression',
+    run: (session, argument) => session.toOrigin(argument),
+  },
+  {
+    name: 'finding',
+    usage: '[N [SITE]]',
+    summary: 'go to a finding; again, to its other side, then to the next',
+    repeats: true,
+    run: goToFinding,
+  },
+  {
+    name: 'goto',
+    usage: 'STEP|start|end',
+    summary: 'go to a position on the timeline, past all breakpoints',
+    completes: ['start', 'end'],
+    run(session, argument) {
+      if (!argument) throw new InputError('goto needs a step number, start or end');
+      const named = new Map([
+        ['start', 0],
+        ['end', Number.POSITIVE_INFINITY],
+      ]).get(argument);
+      return session.toTime(named ?? wholeNumber(argument.replaceAll(',', ''), 'the step'));
+    },
+  },
+  {
+    name: 'run',
+    aliases: ['r'],
+    summary: 'go to the start, then continue',
+    *run(session) {
+      yield* session.toTime(0);
+      return yield* session.resume('forward');
+    },
+  },
+];

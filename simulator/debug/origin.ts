@@ -1,0 +1,101 @@
+import { InputError } from '../../compiler/index.ts';
+import { describeElement } from '../checks/wording.ts';
+import type { Step } from '../lanes/nodes.ts';
+import { hasLane } from '../machine/lane-masks.ts';
+import type { Cursor, Stop } from './cursor.ts';
+import { activeLanes, isWaveOf, workItemOf } from './positions.ts';
+import type { Task, Timeline } from './timeline.ts';
+import { Evaluator } from './values/evaluate.ts';
+import { formatValue } from './values/format.ts';
+import type { MemoryRange } from './values/memory.ts';
+import { parseExpression } from './values/parser.ts';
+import type { Symbols } from './values/scope.ts';
+import { rangeOf } from './values/value.ts';
+import { type Assignment, assignmentsOf, groupOf, lanesTouching } from './writes.ts';
+
+const MOST_SCALARS_SHOWN = 8;
+
+/** Follows a value back to the write that produced it. It stops before that write, so the next `origin` goes further. */
+export class Origin {
+  constructor(
+    private readonly timeline: Timeline,
+    private readonly symbols: Symbols,
+    private readonly cursor: Cursor,
+  ) {}
+
+  /** Without a write, the reason. */
+  *find(text: string): Task<Stop | string> {
+    const scope = this.cursor.scopeOf();
+    const value = new Evaluator(scope).placeOf(parseExpression(text));
+    const subject = `${text} = ${formatValue(scope.memory, value, undefined, MOST_SCALARS_SHOWN)}`;
+    const range = rangeOf(scope.memory, value);
+    if (range) return yield* this.ofMemory(range, subject);
+    if (!value.variable && scope.isArgument(text.replace(/^%/, ''))) return `${subject} is an argument of the launch.`;
+    const stop = yield* this.lastOf(assignmentsOf(this.symbols, scope, value, text));
+    if (!stop)
+      return value.variable?.argument ? `${subject} is as it was passed in.` : `${subject}: nothing has assigned it.`;
+    const read = yield* this.readAhead();
+    // An IR value is no variable: the write that made a loaded one is the store.
+    if (read && value.definition) return yield* this.ofMemory(read, `${subject}, loaded from ${this.nameOf(read)},`);
+    const hint = read ? [`It is read from ${this.nameOf(read)}; origin ${this.nameOf(read)} follows it further.`] : [];
+    return { ...stop, announce: () => [`${subject} was assigned at ${this.whereAndWho()}`, ...hint] };
+  }
+
+  *ofMemory(range: MemoryRange, subject: string): Task<Stop | string> {
+    const { machine } = this.timeline;
+    const [stop] = yield* this.timeline.searchBackward<Stop>([
+      {
+        allocation: range.allocation,
+        group: groupOf(range),
+        access: (access) => {
+          // Of lanes that write one address, the highest comes last.
+          const lane = access.at.shape.operation === 'load' ? undefined : lanesTouching(access, range).at(-1);
+          return lane === undefined
+            ? undefined
+            : { time: machine.timeOf(access.at.site), item: workItemOf(machine.wave, lane) };
+        },
+      },
+    ]);
+    if (stop) return { ...stop, announce: () => [`${subject} was written at ${this.whereAndWho()}`] };
+    return `${subject}${groupOf(range) === undefined ? ' is as it was before the launch' : ''}: no work-item has written it.`;
+  }
+
+  private whereAndWho(): string {
+    const level = this.cursor.levels.at(-1);
+    return `${level?.file}:${level?.line} by ${this.cursor.describe()}`;
+  }
+
+  private nameOf({ allocation, offset }: MemoryRange): string {
+    return describeElement(allocation, offset);
+  }
+
+  private *lastOf(assignments: Assignment[]): Task<Stop | undefined> {
+    const { timeline, cursor } = this;
+    const { item } = cursor;
+    if (!cursor.wave) throw new InputError(`${cursor.describe()} is not running`);
+    const wants = (step: Step): boolean => assignments.some(({ at }) => at === step);
+    const [stop] = yield* timeline.searchBackward<Stop>([
+      {
+        group: item.group,
+        wants,
+        before: (wave, step) =>
+          wants(step) && isWaveOf(wave, item) && hasLane(activeLanes(timeline.machine, wave), item.lane)
+            ? { time: timeline.time, item }
+            : undefined,
+      },
+    ]);
+    return stop;
+  }
+
+  /** What the focused lane's next step reads, if anything. */
+  private *readAhead(): Task<MemoryRange | undefined> {
+    const owner = this.cursor.item;
+    let range: MemoryRange | undefined;
+    yield* this.timeline.preview((access) => {
+      const { operation, size } = access.at.shape;
+      if (operation !== 'store' && hasLane(access.mask, owner.lane) && access.allocation.kind !== 'constant')
+        range = { allocation: access.allocation, offset: access.offset(owner.lane), size, owner };
+    });
+    return range;
+  }
+}

@@ -1,0 +1,253 @@
+import { InputError } from '../../../compiler/index.ts';
+import { MARK } from './memory.ts';
+import type { Expression } from './parser.ts';
+import type { Scope } from './scope.ts';
+import { arrayOf, BOOL, type DataType, FLOAT, INT, innermostOf, LONG, pointerTo, UNSIGNED_LONG } from './types.ts';
+import { contentsOf, type DataValue, decode, fromScalar, markOf, memberOf, partOf, type Scalar } from './value.ts';
+
+const COMPARISONS: Record<string, (a: Scalar, b: Scalar) => boolean> = {
+  '==': (a, b) => a === b,
+  '!=': (a, b) => a !== b,
+  '<': (a, b) => a < b,
+  '<=': (a, b) => a <= b,
+  '>': (a, b) => a > b,
+  '>=': (a, b) => a >= b,
+};
+
+const REAL_OPERATORS: Record<string, (a: number, b: number) => number> = {
+  '+': (a, b) => a + b,
+  '-': (a, b) => a - b,
+  '*': (a, b) => a * b,
+  '/': (a, b) => a / b,
+};
+
+const INTEGER_OPERATORS: Record<string, (a: bigint, b: bigint) => bigint> = {
+  '+': (a, b) => a + b,
+  '-': (a, b) => a - b,
+  '*': (a, b) => a * b,
+  '/': (a, b) => a / b,
+  '%': (a, b) => a % b,
+  '&': (a, b) => a & b,
+  '|': (a, b) => a | b,
+  '^': (a, b) => a ^ b,
+  '<<': (a, b) => a << (b & 63n),
+  '>>': (a, b) => a >> (b & 63n),
+};
+
+const TESTS: Record<string, (value: number) => boolean> = {
+  isnan: Number.isNaN,
+  isfinite: Number.isFinite,
+  isinf: (value) => Math.abs(value) === Number.POSITIVE_INFINITY,
+};
+
+interface Operand {
+  type: DataType;
+  scalar: Scalar;
+  mark: number;
+}
+
+function promote(type: DataType): DataType {
+  if (type.kind === 'pointer') return UNSIGNED_LONG;
+  if (type.kind === 'real') return type.bytes < 4 ? FLOAT : type;
+  return type.bytes < 4
+    ? INT
+    : type.kind === 'integer' && type.enumerators
+      ? { ...type, enumerators: undefined }
+      : type;
+}
+
+/** C's usual arithmetic conversions. */
+function commonType(left: DataType, right: DataType): DataType {
+  const rank = (type: DataType): number =>
+    2 * type.bytes + (type.kind === 'real' ? 100 : Number(type.kind === 'integer' && !type.isSigned));
+  const [a, b] = [promote(left), promote(right)];
+  return rank(a) >= rank(b) ? a : b;
+}
+
+function convert({ scalar }: Operand, type: DataType): Scalar {
+  if (type.kind === 'real') return type.bytes === 4 ? Math.fround(Number(scalar)) : Number(scalar);
+  return (type.kind === 'integer' && type.isSigned ? BigInt.asIntN : BigInt.asUintN)(8 * type.bytes, BigInt(scalar));
+}
+
+/** Evaluates expressions for one work-item. What is computed from an unwritten value is unwritten too. */
+export class Evaluator {
+  constructor(readonly scope: Scope) {}
+
+  evaluate(expression: Expression): DataValue {
+    const value = this.compute(expression);
+    const { type } = value;
+    const isReference = type.kind === 'pointer' && type.isReference && this.operand(value).mark === MARK.defined;
+    return isReference ? this.dereference(value) : value;
+  }
+
+  /** As `evaluate`, but a kernel's pointer parameter stands for its whole buffer, which is what one wants to watch. */
+  placeOf(expression: Expression): DataValue {
+    const value = this.evaluate(expression);
+    if (value.type.kind !== 'pointer' || expression.kind !== 'name' || !this.scope.isArgument(expression.name))
+      return value;
+    const { within } = this.dereference(value);
+    return within ? this.scope.valueOfAllocation(within) : value;
+  }
+
+  /** False also where it depends on a value that is unwritten or optimised out. */
+  holds(expression: Expression): boolean {
+    const { scalar, mark } = this.operand(this.evaluate(expression));
+    return mark === MARK.defined && Number(scalar) !== 0;
+  }
+
+  integer(expression: Expression): number {
+    const { scalar, mark } = this.operand(this.evaluate(expression));
+    if (typeof scalar !== 'bigint') throw new InputError('an index or count must be an integer');
+    if (mark !== MARK.defined) throw new InputError('the index has no value here');
+    return Number(scalar);
+  }
+
+  dereference(pointer: DataValue): DataValue {
+    const { type } = pointer;
+    if (type.kind === 'array') return partOf(pointer, 0, type.element);
+    if (type.kind !== 'pointer') throw new InputError(`a value of type ${type.name} is not a pointer or an array`);
+    const { scalar, mark } = this.operand(pointer);
+    if (mark !== MARK.defined) throw new InputError('the pointer has no value here');
+    if (scalar === 0n) throw new InputError('the pointer is null');
+    const address = Number(scalar);
+    const within = (pointer.contents && pointer.within) ?? this.scope.memory.allocationAt(address);
+    const target = type.target() ?? (within && innermostOf(this.scope.typeOfAllocation(within)));
+    if (!target) throw new InputError('the pointer has no type; cast it, as in *(int *)p');
+    return { type: target, address, within };
+  }
+
+  private compute(expression: Expression): DataValue {
+    switch (expression.kind) {
+      case 'literal':
+        return expression.value;
+      case 'name':
+        return this.name(expression.name);
+      case 'unary':
+        return this.unary(expression.operator, this.evaluate(expression.operand));
+      case 'binary':
+        return this.binary(expression.operator, this.evaluate(expression.left), expression.right);
+      case 'choice':
+        return this.evaluate(this.holds(expression.condition) ? expression.ifTrue : expression.ifFalse);
+      case 'index': {
+        const base = this.evaluate(expression.base);
+        const first = this.dereference(base);
+        return partOf(
+          base.type.kind === 'array' ? base : first,
+          this.integer(expression.index) * first.type.bytes,
+          first.type,
+        );
+      }
+      case 'member': {
+        const base = this.evaluate(expression.base);
+        const whole = base.type.kind === 'pointer' ? this.dereference(base) : base;
+        const member = this.member(whole, expression.name);
+        if (!member) throw new InputError(`${whole.type.name} has no member ${expression.name}`);
+        return member;
+      }
+      case 'cast': {
+        const { scalar, mark } = this.operand(this.evaluate(expression.operand));
+        return fromScalar(expression.type, scalar, mark);
+      }
+      case 'call':
+        return this.call(expression.name, expression.args);
+    }
+  }
+
+  /** In a member function or a lambda, a name may be a member of `this`. */
+  private name(name: string): DataValue {
+    const self = (): DataValue | undefined => {
+      const pointer = this.scope.local('this');
+      return pointer && this.operand(pointer).mark === MARK.defined
+        ? this.member(this.dereference(pointer), name)
+        : undefined;
+    };
+    return this.scope.local(name) ?? self() ?? this.scope.lookUp(name);
+  }
+
+  private member(value: DataValue, name: string): DataValue | undefined {
+    const { type } = value;
+    if (type.kind === 'array' && type.isVector) {
+      const index = /^s[\da-f]$/i.test(name) ? Number.parseInt(name[1]!, 16) : ['x', 'y', 'z', 'w'].indexOf(name);
+      return index >= 0 && index < type.count ? partOf(value, index * type.element.bytes, type.element) : undefined;
+    }
+    if (type.kind !== 'record') return undefined;
+    const own = type.members.find((member) => member.name === name);
+    if (own) return memberOf(this.scope.memory, value, own);
+    const nested = type.members.filter((member) => !member.name);
+    return nested.map((member) => this.member(memberOf(this.scope.memory, value, member), name)).find(Boolean);
+  }
+
+  private call(name: string, args: Expression[]): DataValue {
+    const [first] = args;
+    if (first && name === 'sizeof') return fromScalar(UNSIGNED_LONG, BigInt(this.evaluate(first).type.bytes));
+    if (first && (Object.hasOwn(TESTS, name) || name === 'abs' || name === 'fabs')) {
+      const { type, scalar, mark } = this.operand(this.evaluate(first));
+      if (name.endsWith('abs')) return fromScalar(type, scalar < 0 ? -scalar : scalar, mark);
+      return fromScalar(BOOL, BigInt(TESTS[name]!(Number(scalar))), mark);
+    }
+    const value = this.scope.workItemFunction(name, first ? this.integer(first) : 0);
+    if (value) return value;
+    throw new InputError(
+      `${name}() cannot be called; sizeof, abs, isnan, isinf, isfinite and get_global_id and its kin can`,
+    );
+  }
+
+  private operand(value: DataValue): Operand {
+    const { type, address } = value;
+    if (type.kind === 'array' && address !== undefined)
+      return { type: pointerTo(type.element), scalar: BigInt(address), mark: MARK.defined };
+    const contents = contentsOf(this.scope.memory, value);
+    return { type, scalar: decode(type, contents.bytes), mark: markOf(contents) };
+  }
+
+  private unary(operator: string, value: DataValue): DataValue {
+    if (operator === '*') return this.dereference(value);
+    if (operator === '&') {
+      if (value.address === undefined) throw new InputError('that value is in a register, and has no address');
+      return { ...fromScalar(pointerTo(value.type), BigInt(value.address)), within: value.within };
+    }
+    const { type, scalar, mark } = this.operand(value);
+    if (operator === '!') return fromScalar(BOOL, BigInt(Number(scalar) === 0), mark);
+    if (operator === '~' && typeof scalar !== 'bigint') throw new InputError('~ needs an integer');
+    return fromScalar(promote(type), operator === '-' ? -scalar : operator === '~' ? ~scalar : scalar, mark);
+  }
+
+  private binary(operator: string, leftValue: DataValue, rightExpression: Expression): DataValue {
+    if (operator === '@') {
+      const count = this.integer(rightExpression);
+      if (leftValue.address === undefined || count < 1)
+        throw new InputError('@ needs an element in memory and a count, as in a[0]@8');
+      return { ...leftValue, type: arrayOf(leftValue.type, count) };
+    }
+    const left = this.operand(leftValue);
+    const isLogical = operator === '&&' || operator === '||';
+    if (isLogical && left.mark === MARK.defined && (Number(left.scalar) !== 0) === (operator === '||'))
+      return fromScalar(BOOL, BigInt(operator === '||'));
+    const rightValue = this.evaluate(rightExpression);
+    const right = this.operand(rightValue);
+    const mark = Math.max(left.mark, right.mark);
+    if (isLogical) return fromScalar(BOOL, BigInt(Number(right.scalar) !== 0), mark);
+    if (operator === '+' && right.type.kind === 'pointer') return this.offset(rightValue, left, 1n);
+    if ((operator === '+' || operator === '-') && left.type.kind === 'pointer')
+      return this.offset(leftValue, right, operator === '+' ? 1n : -1n);
+    const type = operator === '<<' || operator === '>>' ? promote(left.type) : commonType(left.type, right.type);
+    const isReal = type.kind === 'real' || right.type.kind === 'real';
+    if (isReal && !COMPARISONS[operator] && !REAL_OPERATORS[operator])
+      throw new InputError(`${operator} needs integers`);
+    const [a, b] = [convert(left, type), convert(right, type)];
+    if (COMPARISONS[operator]) return fromScalar(BOOL, BigInt(COMPARISONS[operator](a, b)), mark);
+    if (isReal) return fromScalar(type, REAL_OPERATORS[operator]!(Number(a), Number(b)), mark);
+    if (mark !== MARK.defined) return fromScalar(type, 0n, mark);
+    if (b === 0n && (operator === '/' || operator === '%')) throw new InputError('division by zero');
+    return fromScalar(type, INTEGER_OPERATORS[operator]!(BigInt(a), BigInt(b)));
+  }
+
+  /** A pointer plus or minus an integer, or the distance between two pointers. */
+  private offset(pointer: DataValue, { type, scalar, mark }: Operand, sign: bigint): DataValue {
+    const { type: target, address, within } = this.dereference(pointer);
+    const stride = BigInt(Math.max(1, target.bytes));
+    if (typeof scalar !== 'bigint') throw new InputError('only an integer can be added to a pointer');
+    if (type.kind === 'pointer') return fromScalar(LONG, (BigInt(address!) - scalar) / stride, mark);
+    return { ...fromScalar(pointerTo(target), BigInt(address!) + sign * scalar * stride, mark), within };
+  }
+}

@@ -1,0 +1,101 @@
+import { InputError } from '../../../compiler/index.ts';
+import { describeElement } from '../../checks/wording.ts';
+import { APERTURE_SIZE, apertureOf } from '../../machine/addresses.ts';
+import type { Allocation } from '../../machine/allocations.ts';
+import type { Machine } from '../../machine/machine.ts';
+import { APERTURE } from '../../machine/memory-map.ts';
+import { residentWave, type WorkItem } from '../positions.ts';
+
+/** What is known about a byte. The highest among a value's bytes decides how it prints. */
+export const MARK = { defined: 0, unwritten: 1, unavailable: 2 } as const;
+
+export interface Contents {
+  bytes: Uint8Array;
+  marks: Uint8Array;
+}
+
+/** Bytes of one allocation. For LDS and private memory, `owner` says whose copy. */
+export interface MemoryRange {
+  allocation: Allocation;
+  offset: number;
+  size: number;
+  owner: WorkItem;
+}
+
+export const blankContents = (size: number, mark: number = MARK.defined): Contents => ({
+  bytes: new Uint8Array(size),
+  marks: new Uint8Array(size).fill(mark),
+});
+
+export const hex = (value: number | bigint): string => `0x${value.toString(16)}`;
+
+/** Memory as one work-item sees it. */
+export class MemoryView {
+  constructor(
+    private readonly machine: Machine,
+    private readonly item: WorkItem,
+  ) {}
+
+  /** The work-item's private variables that live in memory. */
+  get privateAllocations(): Allocation[] {
+    const { allocations, program } = this.machine;
+    return (residentWave(this.machine, this.item)?.frames ?? []).flatMap(({ firstAllocation, functionId }) =>
+      allocations.all.slice(
+        firstAllocation,
+        firstAllocation + program.functions[functionId]!.fn.privateVariables.length,
+      ),
+    );
+  }
+
+  allocationAt(address: number): Allocation | undefined {
+    const holds = ({ address: start, size }: Allocation): boolean => address >= start && address < start + size;
+    if (apertureOf(address) === APERTURE.lds) return this.machine.ldsAllocations.find(holds);
+    if (apertureOf(address) === APERTURE.private) return this.privateAllocations.findLast(holds);
+    return this.machine.allocations.findGlobal(address);
+  }
+
+  /** `tile[3]` for an address, if it lies in something. */
+  nameOf(address: number): string | undefined {
+    const allocation = this.allocationAt(address);
+    return allocation && describeElement(allocation, address - allocation.address);
+  }
+
+  /** `within` is the allocation that the address was derived from, if that is known. */
+  rangeAt(address: number, size: number, within = this.allocationAt(address)): MemoryRange {
+    if (!within?.kind) throw new InputError(`address ${hex(address)} lies in no buffer or variable`);
+    const offset = address - within.address;
+    if (offset < 0 || offset + size > within.size) {
+      const outside = offset < 0 ? offset : Math.max(offset, within.size);
+      const length = Math.floor(within.size / within.elementBytes);
+      throw new InputError(
+        `${describeElement(within, outside)} is out of bounds: ${within.name} has ${length} elements`,
+      );
+    }
+    return { allocation: within, offset, size, owner: this.item };
+  }
+
+  read({ allocation, offset, size }: MemoryRange): Contents {
+    const { memory } = this.machine;
+    const start = this.originOf(allocation) + allocation.linear + offset;
+    const { undefinedDelta } = allocation;
+    const shadow = undefinedDelta === 0 ? new Uint8Array(size) : memory.view(start + undefinedDelta, size);
+    return {
+      bytes: memory.view(start, size).slice(),
+      marks: shadow.map((byte) => (byte ? MARK.unwritten : MARK.defined)),
+    };
+  }
+
+  private originOf({ kind, name, laneStride }: Allocation): number {
+    if (kind !== 'lds' && kind !== 'private') return 0;
+    const wave = residentWave(this.machine, this.item);
+    if (!wave) throw new InputError(`${name} exists only while its workgroup runs`);
+    const { storage } = this.machine;
+    return kind === 'lds' ? storage.ldsOf(wave.group) : storage.stackOf(wave) + laneStride * this.item.lane;
+  }
+}
+
+/** The flat address in a pointer's bits. In LDS and private memory, null is all ones. */
+export function flatten(bits: bigint, bytes: number, space: 'lds' | 'private' | undefined): number {
+  if (bytes !== 4) return Number(bits);
+  return bits === 0xffffffffn ? 0 : APERTURE[space ?? 'global'] * APERTURE_SIZE + Number(bits);
+}

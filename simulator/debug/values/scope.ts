@@ -1,0 +1,303 @@
+import {
+  chainOf,
+  type Dim3,
+  InputError,
+  type Instruction,
+  type KernelParameter,
+  type MetadataNode,
+  nodeField,
+  type Parameter,
+  plainName,
+  pointAt,
+  writeBits,
+} from '../../../compiler/index.ts';
+import type { LaneFunction } from '../../lanes/nodes.ts';
+import type { Allocation } from '../../machine/allocations.ts';
+import type { Machine } from '../../machine/machine.ts';
+import type { CodeMap } from '../code-map.ts';
+import { residentWave, type StackEntry, type WorkItem } from '../positions.ts';
+import { evaluateRecord, fragmentOf } from './debug-expression.ts';
+import { IrValues } from './ir-values.ts';
+import { blankContents, MARK, MemoryView } from './memory.ts';
+import {
+  arrayOf,
+  type DataType,
+  INT,
+  pointerTo,
+  typeOfDebugInfo,
+  typeOfElement,
+  typeOfIr,
+  UNSIGNED,
+  UNSIGNED_LONG,
+} from './types.ts';
+import { contentsOf, type DataValue, fromScalar, markOf } from './value.ts';
+import { FunctionVariables, type Variable } from './variables.ts';
+
+const DIM3: DataType = {
+  ...{ kind: 'record', name: 'dim3', bytes: 12 },
+  members: ['x', 'y', 'z'].map((name, axis) => ({ name, offset: 4 * axis, type: UNSIGNED })),
+};
+
+const OPENCL_NAMES = new Map([
+  ['get_local_id', 'threadIdx'],
+  ['get_group_id', 'blockIdx'],
+  ['get_local_size', 'blockDim'],
+  ['get_num_groups', 'gridDim'],
+]);
+
+export const BUILT_IN_NAMES = [...OPENCL_NAMES.values(), 'warpSize', '$lane', '$wave', '$thread', '$group'];
+
+/** What all scopes of a session share. */
+export class Symbols {
+  readonly irValues: IrValues;
+  private readonly variables = new Map<LaneFunction, FunctionVariables>();
+
+  constructor(
+    readonly machine: Machine,
+    readonly code: CodeMap,
+  ) {
+    this.irValues = new IrValues(machine, code);
+  }
+
+  variablesOf(fn: LaneFunction): FunctionVariables {
+    if (!this.variables.has(fn)) this.variables.set(fn, new FunctionVariables(this.code, fn));
+    return this.variables.get(fn)!;
+  }
+
+  /** LDS variables, buffers and device variables. */
+  get allocations(): Allocation[] {
+    const { ldsAllocations, allocations } = this.machine;
+    return [
+      ...ldsAllocations,
+      ...allocations.all.filter(({ kind, buffer, variable }) => kind !== 'lds' && (buffer ?? variable)),
+    ];
+  }
+}
+
+const debugInfoOf = ({ variable }: Allocation): MetadataNode | undefined =>
+  nodeField(variable?.metadata.get('dbg'), 'var');
+
+/** The names that one work-item can see from one entry of its stack. Without an entry, it has no locals. */
+export class Scope {
+  readonly memory: MemoryView;
+  /** Whether anything that was looked up may differ between the lanes of a wave. */
+  dependsOnLane = false;
+  private readonly machine: Machine;
+
+  constructor(
+    private readonly symbols: Symbols,
+    readonly item: WorkItem,
+    readonly entry: StackEntry | undefined,
+    /** Says why a name may be missing. */
+    private readonly explain: () => string = () => '',
+  ) {
+    this.machine = symbols.machine;
+    this.memory = new MemoryView(this.machine, item);
+  }
+
+  get variables(): Variable[] {
+    const { entry } = this;
+    return entry ? this.symbols.variablesOf(entry.next.fn).inScope(entry.level) : [];
+  }
+
+  /** The named IR values that the work-item has computed, in order. */
+  get irValues(): (Instruction | Parameter)[] {
+    const next = this.entry?.next;
+    if (!next) return [];
+    const values = next.fn.blocks.flatMap(({ source }) => source?.instructions ?? []);
+    return [
+      ...next.fn.source.params,
+      ...values.filter((value) => value.name && this.symbols.irValues.isComputed(value, next)),
+    ];
+  }
+
+  local(name: string): DataValue | undefined {
+    const variable = this.variables.find((candidate) => candidate.name === name);
+    return variable && this.valueOf(variable);
+  }
+
+  isArgument(name: string): boolean {
+    return this.argument(name) !== undefined;
+  }
+
+  /** Anything but a local variable. */
+  lookUp(name: string): DataValue {
+    const value = name.startsWith('%')
+      ? this.irValue(name.slice(1))
+      : (this.builtIn(name) ?? this.argument(name) ?? this.global(name) ?? this.irValue(name));
+    if (value) return value;
+    throw new InputError(`there is no ${name} here${this.explain()}`);
+  }
+
+  workItemFunction(name: string, axis: number): DataValue | undefined {
+    const along = (point: string): number => this.point(point)?.[axis] ?? 0;
+    const alias = OPENCL_NAMES.get(name);
+    if (alias) return fromScalar(UNSIGNED_LONG, along(alias));
+    if (name === 'get_global_size') return fromScalar(UNSIGNED_LONG, along('gridDim') * along('blockDim'));
+    if (name !== 'get_global_id') return undefined;
+    const offset = this.machine.launch.globalOffset[axis] ?? 0;
+    return fromScalar(UNSIGNED_LONG, offset + along('blockIdx') * along('blockDim') + along('threadIdx'));
+  }
+
+  valueOf(variable: Variable): DataValue {
+    const { next } = this.entry!;
+    const { launch } = this.machine;
+    const { type } = variable;
+    const value = this.locate(variable, this.symbols.variablesOf(next.fn).bindingAt(variable, next));
+    this.dependsOnLane = true;
+    const parameter = launch.parameters.find((candidate) => candidate.variable === variable.node);
+    const isMissing = parameter && !next.block.index && markOf(contentsOf(this.memory, value)) !== MARK.defined;
+    if (isMissing) return this.valueOfParameter(parameter);
+    const isAhead =
+      variable.line >= this.entry!.level.line && value.contents && markOf(value.contents) !== MARK.defined;
+    return isAhead ? { type, contents: blankContents(type.bytes, MARK.unwritten), variable } : value;
+  }
+
+  valueOfIr(value: Instruction | Parameter): DataValue {
+    this.dependsOnLane = true;
+    const contents = this.symbols.irValues.read(
+      value,
+      residentWave(this.machine, this.item)!,
+      this.entry!,
+      this.item.lane,
+    );
+    const definition = value.kind === 'instruction' ? value : undefined;
+    return { type: typeOfIr(this.machine.program.module.layout, value.type), contents, definition };
+  }
+
+  /** All of a buffer or variable. */
+  valueOfAllocation(allocation: Allocation): DataValue {
+    return { type: this.typeOfAllocation(allocation), address: allocation.address, within: allocation };
+  }
+
+  typeOfAllocation(allocation: Allocation): DataType {
+    const { variable, buffer, alloca, size, name } = allocation;
+    const { launch } = this.machine;
+    const irType = variable?.valueType ?? alloca?.elementType;
+    const local = alloca && this.variables.find((candidate) => candidate.name === name)?.type;
+    const declared =
+      local ??
+      typeOfDebugInfo(nodeField(debugInfoOf(allocation), 'type')) ??
+      (irType && typeOfIr(launch.module.layout, irType));
+    if (declared?.bytes) return declared;
+    const pointer = typeOfDebugInfo(
+      nodeField(launch.parameters.find((parameter) => parameter.name === name)?.variable, 'type'),
+    );
+    const element =
+      (declared?.kind === 'array' ? declared.element : undefined) ??
+      (buffer ? typeOfElement(buffer.type) : pointer?.kind === 'pointer' ? pointer.target() : undefined) ??
+      typeOfElement('u8');
+    return arrayOf(element, Math.floor(size / Math.max(1, element.bytes)));
+  }
+
+  private locate(variable: Variable, records: readonly Instruction[]): DataValue {
+    const { type } = variable;
+    const { irValues } = this.symbols;
+    const wave = residentWave(this.machine, this.item)!;
+    const contents = blankContents(type.bytes, MARK.unavailable);
+    for (const record of records) {
+      const isEarly = (value: Instruction['operands'][number]): boolean =>
+        value.kind === 'instruction' && !irValues.isComputed(value, this.entry!.next);
+      if (record.debug!.kind === 'declare' && record.operands.some(isEarly)) continue;
+      const inputs = record.operands.map((operand) => irValues.read(operand, wave, this.entry!, this.item.lane));
+      const found = evaluateRecord(record, inputs, this.memory);
+      const fragment = fragmentOf(record);
+      if (!found) continue;
+      if ('address' in found && !fragment)
+        return { type, address: found.address, within: this.memory.allocationAt(found.address) };
+      const offset = Math.min(fragment?.offset ?? 0, type.bytes);
+      const size = Math.min(fragment?.size ?? type.bytes, type.bytes - offset);
+      const part = 'address' in found ? this.memory.read(this.memory.rangeAt(found.address, size)) : found.contents;
+      contents.bytes.set(part.bytes.subarray(0, size), offset);
+      // The optimiser may keep a value in fewer bits than its type has.
+      contents.marks.fill(markOf(part), offset, offset + size).set(part.marks.subarray(0, size), offset);
+    }
+    return { type, contents, variable };
+  }
+
+  private point(name: string): Dim3 | undefined {
+    const { block, grid, waveSize } = this.machine.launch;
+    const { group, wave, lane } = this.item;
+    if (name !== 'threadIdx')
+      return name === 'blockIdx'
+        ? pointAt(grid, group)
+        : name === 'blockDim'
+          ? block
+          : name === 'gridDim'
+            ? grid
+            : undefined;
+    this.dependsOnLane = true;
+    return pointAt(block, wave * waveSize + lane);
+  }
+
+  private builtIn(name: string): DataValue | undefined {
+    const point = this.point(name);
+    if (point) {
+      const contents = blankContents(DIM3.bytes);
+      for (const [axis, at] of point.entries()) writeBits(contents.bytes, 4 * axis, 4, BigInt(at));
+      return { type: DIM3, contents };
+    }
+    if (!BUILT_IN_NAMES.includes(name)) return undefined;
+    const [{ waveSize }, { group, wave, lane }] = [this.machine.launch, this.item];
+    this.dependsOnLane ||= name === '$lane' || name === '$thread';
+    const numbers: Record<string, number> = {
+      warpSize: waveSize,
+      $lane: lane,
+      $wave: wave,
+      $thread: wave * waveSize + lane,
+      $group: group,
+    };
+    return fromScalar(INT, numbers[name]!);
+  }
+
+  /** A kernel's parameters can be named from anywhere, also before and after the run. */
+  private argument(name: string): DataValue | undefined {
+    const parameter = this.machine.launch.parameters.find((candidate) => candidate.name === name);
+    return parameter && this.valueOfParameter(parameter);
+  }
+
+  private valueOfParameter({ parameter, variable, type: irType, offset }: KernelParameter): DataValue {
+    const { module, arguments: encoded } = this.machine.launch;
+    const contents = this.symbols.irValues.readArgument(parameter);
+    const declared = typeOfDebugInfo(nodeField(variable, 'type'));
+    const target = encoded.pointers.find(({ at }) => at === offset)?.target;
+    if (declared && declared.bytes <= contents.bytes.length) return { type: declared, contents };
+    const isBuffer = irType.kind === 'pointer' && target && 'buffer' in target;
+    return {
+      type: isBuffer ? pointerTo(typeOfElement(target.buffer.type)) : typeOfIr(module.layout, irType),
+      contents,
+    };
+  }
+
+  private global(name: string): DataValue | undefined {
+    const matches = this.symbols.allocations.filter(({ name: own, variable }) =>
+      name.startsWith('@')
+        ? [variable?.name, own].includes(name.slice(1))
+        : own === name || (variable && plainName(variable.name) === name),
+    );
+    // Two functions may each have a shared variable of one name.
+    const scopes = chainOf(this.entry?.level.scope, 'scope');
+    const allocation = matches.find((match) => scopes.includes(nodeField(debugInfoOf(match), 'scope')!)) ?? matches[0];
+    return allocation && this.valueOfAllocation(allocation);
+  }
+
+  private irValue(name: string): DataValue | undefined {
+    const { entry, symbols, machine } = this;
+    if (!entry) {
+      const parameter = machine.launch.parameters.find((candidate) => candidate.parameter.name === name);
+      return parameter && this.valueOfParameter(parameter);
+    }
+    const { fn } = entry.next;
+    const named = [...fn.inspectable.keys()].filter((value) => 'name' in value && value.name === name) as (
+      | Instruction
+      | Parameter
+    )[];
+    const ready = named.filter((value) => value.kind === 'parameter' || symbols.irValues.isComputed(value, entry.next));
+    if (named.length > 0 && ready.length === 0) throw new InputError(`%${name} has not been computed here`);
+    const instanceOf = (value: Instruction | Parameter): string =>
+      value.kind === 'parameter' ? fn.source.name : symbols.code.levelsOf(fn.source, value).at(-1)!.instance;
+    const value =
+      ready.find((candidate) => instanceOf(candidate) === instanceOf(entry.shown.instruction)) ?? ready.at(-1);
+    return value && this.valueOfIr(value);
+  }
+}

@@ -1,0 +1,167 @@
+import {
+  asNode,
+  type Block,
+  chainOf,
+  type Instruction,
+  instructionsOf,
+  type MetadataNode,
+  nodeField,
+  numberField,
+  textField,
+  type Value,
+} from '../../../compiler/index.ts';
+import type { LaneFunction, Step } from '../../lanes/nodes.ts';
+import type { CodeMap, Level } from '../code-map.ts';
+import { fragmentOf } from './debug-expression.ts';
+import { type DataType, typeOfDebugInfo } from './types.ts';
+
+/** A source variable in one inlined copy of its function. */
+export interface Variable {
+  name: string;
+  type: DataType;
+  node: MetadataNode;
+  line: number;
+  /** Counted from 1, for a parameter. */
+  argument?: number;
+  instance: string;
+  /** All its debug records. */
+  records: Instruction[];
+}
+
+/** The records that hold at some point: one for each fragment. */
+type Binding = readonly Instruction[];
+
+const sameValue = (a: Value, b: Value | undefined): boolean =>
+  a === b || (a.kind === 'bits' && b?.kind === 'bits' && a.bits === b.bits);
+
+const sameRecord = (a: Instruction, b: Instruction): boolean =>
+  a === b ||
+  (a.operands.every((operand, index) => sameValue(operand, b.operands[index])) &&
+    a.debug!.expression.items.join() === b.debug!.expression.items.join());
+
+function overlap(a: Instruction, b: Instruction): boolean {
+  const [first, second] = [fragmentOf(a), fragmentOf(b)];
+  return !first || !second || (first.offset < second.offset + second.size && second.offset < first.offset + first.size);
+}
+
+/** The source variables of one function, and where each is at any step. */
+export class FunctionVariables {
+  private readonly all: Variable[] = [];
+  private readonly visible = new Map<Level, Variable[]>();
+  private readonly entryBindings = new Map<Variable, Map<Block, Binding>>();
+  private readonly bindings = new Map<Step, Map<Variable, Binding>>();
+  private readonly owners = new Map<Instruction, Variable>();
+
+  constructor(
+    private readonly code: CodeMap,
+    private readonly fn: LaneFunction,
+  ) {
+    const copies = new Map<MetadataNode, Variable[]>();
+    const variableFor = (node: MetadataNode, instance: string): Variable | undefined => {
+      const known = copies.get(node)?.find((variable) => variable.instance === instance);
+      const [name, type] = [textField(node, 'name'), typeOfDebugInfo(nodeField(node, 'type'))];
+      if (known || !name || !type) return known;
+      const line = numberField(node, 'line') ?? 0;
+      const variable = { name, type, node, instance, line, argument: numberField(node, 'arg'), records: [] };
+      copies.set(node, [...(copies.get(node) ?? []), variable]);
+      this.all.push(variable);
+      return variable;
+    };
+    for (const record of instructionsOf(fn.source)) {
+      const variable =
+        record.debug && variableFor(record.debug.variable, code.levelsOf(fn.source, record).at(-1)!.instance);
+      if (!variable) continue;
+      variable.records.push(record);
+      this.owners.set(record, variable);
+    }
+    // The optimiser lists here also the variables of which it left no trace.
+    for (const item of nodeField(fn.source.metadata.get('dbg'), 'retainedNodes')?.items ?? [])
+      if (asNode(item)?.tag === 'DILocalVariable') variableFor(asNode(item)!, fn.source.name);
+  }
+
+  /** In the order in which a name is looked up: inner scopes first, and last what is declared further down. */
+  inScope(level: Level): Variable[] {
+    if (!this.visible.has(level)) {
+      const own = this.all.filter(({ instance }) => instance === level.instance).sort((a, b) => a.line - b.line);
+      const scoped = chainOf(level.scope, 'scope').flatMap((scope) =>
+        own.filter(({ node }) => nodeField(node, 'scope') === scope),
+      );
+      this.visible.set(
+        level,
+        scoped.sort((a, b) => Number(a.line > level.line) - Number(b.line > level.line)),
+      );
+    }
+    return this.visible.get(level)!;
+  }
+
+  ownerOf(record: Instruction): Variable | undefined {
+    return this.owners.get(record);
+  }
+
+  bindingAt(variable: Variable, next: Step): Binding {
+    if (!this.bindings.has(next)) this.bindings.set(next, new Map());
+    const known = this.bindings.get(next)!;
+    if (!known.has(variable)) {
+      const declared = variable.records.filter(({ debug }) => debug!.kind === 'declare');
+      const block = next.block.source ?? next.block.loop!.header.source!;
+      const before = next.block.source ? block.instructions.slice(0, block.instructions.indexOf(next.instruction)) : [];
+      const isDeclared = declared.length === variable.records.length;
+      known.set(
+        variable,
+        isDeclared ? declared : this.apply(variable, this.atEntries(variable).get(block) ?? [], before),
+      );
+    }
+    return known.get(variable)!;
+  }
+
+  /**
+   * Where a promoted variable is assigned: the step that has its new value, and the step to show for it. A record that
+   * only names a phi assigns nothing.
+   */
+  assignmentsOf(variable: Variable): { after: Step; at: Step; record: Instruction }[] {
+    return this.fn.blocks.flatMap(({ source, steps }) =>
+      (source?.instructions ?? []).flatMap((record, index, instructions) => {
+        if (this.owners.get(record) !== variable || record.debug!.kind !== 'value') return [];
+        const [value] = record.operands;
+        const leads = instructions.slice(0, index).every(({ opcode }) => opcode === 'phi' || opcode === 'debug');
+        const merges = leads && value?.kind === 'instruction' && value.opcode === 'phi' && instructions.includes(value);
+        if (merges || value?.kind === 'undef' || value?.kind === 'poison') return [];
+        const following = instructions.slice(index).find(({ opcode }) => opcode !== 'debug' && opcode !== 'phi');
+        const after = steps.find(({ instruction }) => instruction === following)!;
+        return [{ after, at: leads ? after : this.fn.steps[after.pc - 1]!, record }];
+      }),
+    );
+  }
+
+  private apply(variable: Variable, start: Binding, instructions: Instruction[]): Binding {
+    let binding = start;
+    for (const record of instructions) {
+      if (record.debug && this.owners.get(record) === variable)
+        binding = [...binding.filter((earlier) => !overlap(earlier, record)), record];
+    }
+    return binding;
+  }
+
+  /** A record holds at a block's entry if it holds at the end of every predecessor. */
+  private atEntries(variable: Variable): Map<Block, Binding> {
+    if (this.entryBindings.has(variable)) return this.entryBindings.get(variable)!;
+    const flow = this.code.flowOf(this.fn.source);
+    const [entries, exits] = [new Map<Block, Binding>(), new Map<Block, Binding>()];
+    for (let changed = true; changed; ) {
+      changed = false;
+      for (const block of flow.order) {
+        const incoming = flow.predecessorsOf(block).flatMap((from) => (exits.has(from) ? [exits.get(from)!] : []));
+        const earlier = entries.get(block);
+        const entry = (earlier ?? incoming[0] ?? []).filter((record) =>
+          incoming.every((binding) => binding.some((other) => sameRecord(record, other))),
+        );
+        if (earlier?.length === entry.length) continue;
+        entries.set(block, entry);
+        exits.set(block, this.apply(variable, entry, block.instructions));
+        changed = true;
+      }
+    }
+    this.entryBindings.set(variable, entries);
+    return entries;
+  }
+}
