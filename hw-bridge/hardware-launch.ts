@@ -3,11 +3,13 @@ import {
   declaredElementType,
   elementTypeOf,
   type GlobalVariable,
+  InputError,
   type Launch,
   nodeField,
   type Run,
   type RunBuffer,
   variableName,
+  viewOf,
 } from '../compiler/index.ts';
 import { planCuda } from './backends/cuda.ts';
 import { planHip } from './backends/hip.ts';
@@ -27,6 +29,25 @@ export interface HardwareRun extends Run {
 
 const differ = (a: Uint8Array, b: Uint8Array): boolean => Buffer.compare(a, b) !== 0;
 
+/** A captured launch may keep addresses in its memory, and a device puts the buffers elsewhere. */
+function refuseCapturedAddresses({ buffers }: Launch): void {
+  const placed = buffers.flatMap(({ name, address, bytes }) =>
+    address ? [{ name, start: address, end: address + bytes.length }] : [],
+  );
+  if (placed.length === 0) return;
+  for (const { name, bytes } of buffers) {
+    const view = viewOf(bytes);
+    for (let at = 0; at + 8 <= bytes.length; at += 8) {
+      const word = view.getUint32(at, true) + view.getUint32(at + 4, true) * 2 ** 32;
+      const target = placed.find(({ start, end }) => word >= start && word < end);
+      if (target)
+        throw new InputError(
+          `${name} holds an address in ${target.name} at byte ${at}, which only the simulator can honour`,
+        );
+    }
+  }
+}
+
 /** A launch, compiled for one device. Each run starts from the launch's buffers, in a process of its own. */
 export class HardwareLaunch {
   readonly plan: Plan;
@@ -36,6 +57,7 @@ export class HardwareLaunch {
     private readonly hardware: Hardware,
     options: PlanOptions,
   ) {
+    refuseCapturedAddresses(launch);
     this.plan = PLANNERS[hardware.backend](launch, hardware, options);
   }
 

@@ -19,7 +19,7 @@ import { EXIT_STATUS } from '../failure.ts';
 import { bufferName, simulationOptions } from '../input.ts';
 import { type LaunchFlags, launchOptions, parseAssignment, repeatable } from '../launch-flags.ts';
 import { writeFileAtomically } from '../output-files.ts';
-import { jsonReport } from '../report/json.ts';
+import { jsonReport, printJson } from '../report/json.ts';
 import { textReport } from '../report/text.ts';
 import { coloursFor, ProgressBar, printable } from '../terminal.ts';
 import { judge } from '../verdict.ts';
@@ -88,17 +88,9 @@ async function runCommand(file: string, given: RunFlags): Promise<void> {
   const verdict = judge(run.findings, flags);
   process.exitCode = verdict.passed ? EXIT_STATUS.clean : EXIT_STATUS.found;
   const whole = flags.print !== undefined;
-  process.stdout.write(
-    flags.json
-      ? `${JSON.stringify({ ...jsonReport(launch, run, buffers), ...fields })}\n`
-      : textReport(
-          launch,
-          { ...run, backend: where ?? run.backend },
-          { buffers, whole },
-          verdict,
-          coloursFor(process.stdout),
-        ),
-  );
+  const shown = { ...run, backend: where ?? run.backend };
+  if (flags.json) await printJson({ ...jsonReport(launch, run, buffers), ...fields });
+  else process.stdout.write(textReport(launch, shown, { buffers, whole }, verdict, coloursFor(process.stdout)));
   for (const { name, value: path } of flags.save ?? []) {
     const buffer = findBuffer(launch, run, '--save', name);
     writeFileAtomically(path, path.toLowerCase().endsWith('.npy') ? encodeNpy(buffer) : buffer.bytes);

@@ -58,7 +58,16 @@ const launch = z.object({
   dynamicLdsBytes: whole.max(MAX_LDS_BYTES),
   repeat: positive,
   locals: z.array(z.object({ name: z.string(), offset: whole, bytes: whole })),
-  buffers: z.array(z.object({ name: z.string(), type: elementType, uninitialized: z.boolean(), base64 })),
+  buffers: z.array(
+    z.object({
+      name: z.string(),
+      type: elementType,
+      uninitialized: z.boolean(),
+      address: whole.max(2 ** 48).optional(),
+      base64,
+      undefinedBytes: base64.optional(),
+    }),
+  ),
   arguments: value,
   symbols: z.array(value.extend({ name: z.string(), type: elementType.optional() })),
 });
@@ -73,6 +82,7 @@ const finding = z.object({
   sites: z.array(
     place.extend({
       ...{ column: whole, irLine: whole, group: point, thread: point, role: z.string(), time: z.number() },
+      isHost: z.boolean().optional(),
       stack: z.array(place.extend({ function: z.string() })),
     }),
   ),

@@ -80,11 +80,13 @@ function storedLaunch({ launch, flags, source, language, optimize }: Subject): S
     },
     ...{ dimensions, globalOffset, dynamicLdsBytes, repeat },
     locals: locals.map(({ name, offset, bytes }) => ({ name, offset, bytes })),
-    buffers: buffers.map(({ name, type, bytes, uninitialized }) => ({
+    buffers: buffers.map(({ name, type, bytes, uninitialized, address, undefinedBytes }) => ({
       name,
       type,
       uninitialized,
+      address,
       base64: base64(bytes),
+      undefinedBytes: undefinedBytes && base64(undefinedBytes),
     })),
     arguments: value(launch.arguments),
     symbols: launch.symbols.map((symbol) => ({ name: symbol.variable.name, type: symbol.type, ...value(symbol) })),

@@ -7,6 +7,7 @@ import {
   layOutLds,
   MAX_LDS_BYTES,
   MAX_WORK_ITEMS,
+  moduleOfCompiledIr,
   parametersOf,
   readModule,
   selectKernel,
@@ -36,7 +37,8 @@ const decode = (base64: string): Uint8Array => new Uint8Array(Buffer.from(base64
 
 function restoreLaunch(path: string, stored: StoredLaunch, given: LaunchFlags): Launch {
   const { grid, block, dimensions, globalOffset, dynamicLdsBytes } = stored;
-  const module = readModule(stored.ir);
+  const module =
+    stored.language === 'ir' ? readModule(stored.ir) : moduleOfCompiledIr(stored.ir, { optimize: stored.optimize });
   const kernel = selectKernel(module, stored.kernel);
   const parameters = parametersOf(module, kernel);
   const lds = layOutLds(module, kernel, dynamicLdsBytes);
@@ -47,7 +49,11 @@ function restoreLaunch(path: string, stored: StoredLaunch, given: LaunchFlags): 
   if (lds.bytes > MAX_LDS_BYTES || volumeOf(block) > MAX_WORK_ITEMS || isTooWide)
     throw damaged(path, "its launch is beyond a GPU's limits");
 
-  const buffers = stored.buffers.map(({ base64, ...buffer }) => ({ ...buffer, bytes: decode(base64) }));
+  const buffers = stored.buffers.map(({ base64, undefinedBytes, ...buffer }) => {
+    if (undefinedBytes && undefinedBytes.length !== base64.length)
+      throw damaged(path, `undefinedBytes does not fit ${buffer.name}`);
+    return { ...buffer, bytes: decode(base64), undefinedBytes: undefinedBytes ? decode(undefinedBytes) : undefined };
+  });
   const restore = (value: StoredLaunch['arguments'], name: string, length: number): EncodedValue => {
     const bytes = decode(value.base64);
     if (bytes.length !== length) throw damaged(path, `${name} should take ${length} bytes, not ${bytes.length}`);

@@ -1,0 +1,48 @@
+import type { Finding } from '../../compiler/index.ts';
+import { EXIT_STATUS } from '../failure.ts';
+import { coloursFor, printable } from '../terminal.ts';
+import { judge } from '../verdict.ts';
+import { isSimulated } from './compared-run.ts';
+import { type Comparison, compareRuns } from './comparison.ts';
+import { explain } from './explanation.ts';
+import { type CompareFlags, gatherRuns } from './gather.ts';
+import { jsonComparison } from './json.ts';
+import { type Report, textComparison } from './text.ts';
+import { toleranceOf } from './tolerance.ts';
+
+function distinctFindings({ finished }: Comparison): Finding[] {
+  const byPlace = new Map<string, Finding>();
+  for (const finding of finished.flatMap(({ run }) => run.findings)) {
+    const places = [...new Set(finding.sites.map(({ file, line }) => `${file}:${line}`))].sort();
+    const key = `${finding.kind} ${finding.severity} ${places.join() || finding.message}`;
+    if (!byPlace.has(key)) byPlace.set(key, finding);
+  }
+  return [...byPlace.values()];
+}
+
+export async function compareCommand(operands: string[], given: CompareFlags): Promise<void> {
+  const { runs, notices, flags } = await gatherRuns(operands, given);
+  const comparison = compareRuns(runs, toleranceOf(flags), flags.print);
+  const findings = distinctFindings(comparison);
+  // What a file expects is what the simulator's checks find.
+  const ofFiles = runs.flatMap((run) =>
+    run.expected.filter((kind) => isSimulated(run) || findings.some((finding) => finding.kind === kind)),
+  );
+  const verdict = judge(findings, { failOn: flags.failOn, expect: given.expect ?? [...new Set(ofFiles)] });
+  const report: Report = { comparison, explanation: explain(comparison), notices, findings, verdict };
+
+  const failures = runs.flatMap(({ failure }) => failure ?? []);
+  process.exitCode =
+    failures.length > 0
+      ? EXIT_STATUS.missingTool
+      : comparison.equal && verdict.passed
+        ? EXIT_STATUS.clean
+        : EXIT_STATUS.found;
+  process.stdout.write(
+    flags.json
+      ? `${JSON.stringify(jsonComparison(report, flags.print?.length !== 0))}\n`
+      : textComparison(report, coloursFor(process.stdout)),
+  );
+  for (const failure of failures)
+    process.stderr.write(`gpudbg: ${coloursFor(process.stderr).red('error')}: ${printable(failure)}\n`);
+}

@@ -1,0 +1,36 @@
+import type { Dim3, FindingKind, Run, WaveSize } from '../../compiler/index.ts';
+import type { Traceable } from '../../simulator/index.ts';
+import type { DeviceDescription } from './on-hardware.ts';
+
+/** One column of a comparison. */
+export interface ComparedRun {
+  /** Short, and its own. */
+  label: string;
+  /** Shared by the runs that `--runs` repeats. */
+  series: string;
+  backend: string;
+  origin: 'simulated' | 'measured' | 'reported';
+  file: string;
+  /** The record that it was read from. */
+  record?: string;
+  note?: string;
+  device?: DeviceDescription;
+  target: string;
+  wave: WaveSize;
+  grid: Dim3;
+  block: Dim3;
+  inputs?: string;
+  schedule?: string;
+  expected: FindingKind[];
+  /** Exactly one of `run` and `failure` is there. */
+  run?: Run;
+  failure?: string;
+  kernelMs?: number;
+  /** How to simulate its launch. For a simulated run, that is the very same run. */
+  replay?(): Traceable;
+}
+
+export type FinishedRun = ComparedRun & { run: Run };
+
+export const isFinished = (compared: ComparedRun): compared is FinishedRun => compared.run !== undefined;
+export const isSimulated = ({ origin }: ComparedRun): boolean => origin === 'simulated';

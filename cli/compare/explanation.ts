@@ -1,0 +1,171 @@
+import { type Finding, type FindingKind, InputError, type RunBuffer, volumeOf } from '../../compiler/index.ts';
+import { firstDifferingStore, lastWriter, type Store, searchSchedules, type Traceable } from '../../simulator/index.ts';
+import { type FinishedRun, isSimulated } from './compared-run.ts';
+import { type Comparison, counterpart } from './comparison.ts';
+import { type Pattern, RACES, runPatterns, valuePatterns } from './patterns.ts';
+import { differingElements } from './tolerance.ts';
+
+const MOST_SCHEDULES = 64;
+/** The search for a schedule stops at about this many simulated wave instructions. */
+const SEARCH_STEPS = 100_000_000;
+const MOST_TRACED_WORK_ITEMS = 16_384;
+/** The findings that can change a result. */
+const CAUSES: FindingKind[] = [
+  'false-uniform',
+  ...RACES,
+  'uninitialized-read',
+  'inactive-lane',
+  'out-of-bounds',
+  'undefined-behavior',
+  'address-space',
+  'lds-alias',
+  'shared-initializer',
+  'misaligned-access',
+  'deadlock',
+  'step-limit',
+  'assertion',
+];
+
+export interface StorePair {
+  /** `last` is for runs in which no work-item was seen to store another value: the last writes of an element. */
+  kind: 'first' | 'last';
+  runs: [FinishedRun, FinishedRun];
+  stores: [Store | undefined, Store | undefined];
+  /** Whether only the workgroup that wrote the first differing element was traced. */
+  isOneGroup: boolean;
+}
+
+export interface Explanation {
+  patterns: Pattern[];
+  cause?: { run: FinishedRun; finding: Finding };
+  store?: StorePair;
+}
+
+const hasFinding = ({ run }: FinishedRun, ...kinds: FindingKind[]): boolean =>
+  run.findings.some(({ kind }) => kinds.includes(kind));
+const neverEnds = (run: FinishedRun): boolean => hasFinding(run, 'deadlock', 'step-limit');
+
+/** Looks for a simulation that gives what a device gave. */
+function matchHardware({ finished, outcomes, differences, tolerance }: Comparison): Pattern[] {
+  const isSameLaunch = (a: FinishedRun, b: FinishedRun): boolean =>
+    (!b.inputs || a.inputs === b.inputs) && `${a.grid} ${a.block}` === `${b.grid} ${b.block}`;
+  const simulations = finished.filter((run) => isSimulated(run) && run.replay);
+  const at = finished.findIndex(
+    (run, index) =>
+      !isSimulated(run) && simulations[0] && outcomes[index] !== outcomes[finished.indexOf(simulations[0])],
+  );
+  const measured = finished[at];
+  const candidates = simulations.filter(
+    (run) => measured && isSameLaunch(run, measured) && (run.file === measured.file || measured.record),
+  );
+  const [simulated] = candidates;
+  if (
+    !measured ||
+    !simulated ||
+    differences.length === 0 ||
+    neverEnds(simulated) ||
+    outcomes[finished.indexOf(simulated)] === outcomes[at]
+  )
+    return [];
+
+  const { buffers: wanted } = measured.run;
+  const compared = wanted.filter(
+    (buffer) => buffer.written || differences.some(({ versions }) => versions[at] === buffer),
+  );
+  const matches = (buffers: RunBuffer[]): boolean =>
+    compared.every(
+      (buffer) => differingElements(buffer, counterpart(buffer, wanted, buffers) ?? buffer, tolerance).count === 0,
+    );
+  const { launch, options } = simulated.replay!();
+  if (hasFinding(simulated, 'false-uniform')) {
+    const uniform = options.uniform === 'ignore' ? 'trust' : 'ignore';
+    const [other] = searchSchedules(launch, { ...options, uniform });
+    const why =
+      uniform === 'ignore'
+        ? "today's LLVM ignores a false !amdgpu.uniform, which the LLVM of 2017 trusted"
+        : 'its compiler trusted the false !amdgpu.uniform';
+    if (matches(other!.buffers))
+      return [
+        {
+          kind: 'uniform-ignored',
+          text: `${measured.label} matches the simulator under --uniform ${uniform}: ${why}.`,
+          causes: ['false-uniform'],
+        },
+      ];
+  }
+  const found = (schedule: string): Pattern[] => [
+    {
+      kind: 'matching-schedule',
+      schedule,
+      causes: RACES,
+      text: `${measured.label} matches the simulated schedule ${schedule}: debug it with --schedule ${schedule}.`,
+    },
+  ];
+  const known = candidates.find(
+    (run) => run.series === simulated.series && outcomes[finished.indexOf(run)] === outcomes[at],
+  );
+  if (known) return found(known.schedule!);
+  const attempts = Math.max(
+    1,
+    Math.min(MOST_SCHEDULES, Math.floor(SEARCH_STEPS / (simulated.run.stats?.waveInstructions ?? SEARCH_STEPS / 8))),
+  );
+  let tried = 0;
+  for (const { schedule, buffers } of searchSchedules(launch, options)) {
+    if (matches(buffers)) return found(schedule);
+    if (++tried === attempts) break;
+  }
+  const text = `None of the ${tried} simulated schedules tried gives the result of ${measured.label}.`;
+  return tried > 1 && hasFinding(simulated, ...RACES) ? [{ kind: 'no-matching-schedule', text, causes: RACES }] : [];
+}
+
+function findCause({ finished }: Comparison, patterns: Pattern[]): Explanation['cause'] {
+  if (patterns.length > 0 && patterns.every(({ kind }) => kind === 'rounding')) return undefined;
+  const kinds = [...patterns.flatMap(({ causes }) => causes), ...CAUSES];
+  const candidates = finished.flatMap((run) =>
+    run.run.findings
+      .filter(({ kind, severity }) => severity !== 'note' && kinds.includes(kind))
+      .map((finding) => ({ run, finding })),
+  );
+  const rank = ({ kind, severity }: Finding): number => 2 * kinds.indexOf(kind) + Number(severity !== 'error');
+  return candidates.sort((a, b) => rank(a.finding) - rank(b.finding))[0];
+}
+
+function findStore({ finished, differences, tolerance }: Comparison): StorePair | undefined {
+  const usable = finished.flatMap((run, index) => (isSimulated(run) && run.replay && !neverEnds(run) ? [index] : []));
+  for (const { versions } of differences) {
+    for (const index of usable.slice(1)) {
+      const [a, b] = [versions[usable[0]!], versions[index]];
+      const { first } = a && b ? differingElements(a, b, tolerance) : { first: -1 };
+      if (first < 0) continue;
+      const runs: StorePair['runs'] = [finished[usable[0]!]!, finished[index]!];
+      const [one, other] = runs.map((run) => run.replay!()) as [Traceable, Traceable];
+      const writers: StorePair['stores'] = [lastWriter(one, a!.name, first), lastWriter(other, b!.name, first)];
+      const isOneGroup = volumeOf(one.launch.grid) * volumeOf(one.launch.block) > MOST_TRACED_WORK_ITEMS;
+      const group = isOneGroup ? (writers[0] ?? writers[1])?.site.group : undefined;
+      const canTrace = !isOneGroup || (group && String(one.launch.block) === String(other.launch.block));
+      const stores = canTrace ? firstDifferingStore(one, other, group) : undefined;
+      if (stores) return { kind: 'first', runs, stores, isOneGroup };
+      return writers.some(Boolean) ? { kind: 'last', runs, stores: writers, isOneGroup } : undefined;
+    }
+  }
+  return undefined;
+}
+
+/** Another schedule, or a launch from a record, may reach code that the simulator refuses. That costs only the hint. */
+function unlessRefused<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return undefined;
+  }
+}
+
+export function explain(comparison: Comparison): Explanation {
+  if (comparison.differences.length === 0 && !comparison.printf) return { patterns: [] };
+  const ofValues = valuePatterns(comparison);
+  const onlyRounds = ofValues.filter(({ kind }) => kind === 'rounding').length === comparison.differences.length;
+  const matching = onlyRounds ? [] : (unlessRefused(() => matchHardware(comparison)) ?? []);
+  const patterns = [...ofValues, ...runPatterns(comparison), ...matching];
+  return { patterns, cause: findCause(comparison, patterns), store: unlessRefused(() => findStore(comparison)) };
+}

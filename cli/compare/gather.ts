@@ -1,0 +1,224 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { basename, dirname, parse, resolve } from 'node:path';
+import { InputError, packagePath, ToolError } from '../../compiler/index.ts';
+import type { Hardware } from '../../hw-bridge/index.ts';
+import { simulate, type Traceable } from '../../simulator/index.ts';
+import { bufferName, simulationOptions } from '../input.ts';
+import type { LaunchFlags, SourceFlags } from '../launch-flags.ts';
+import { ProgressBar } from '../terminal.ts';
+import type { ComparedRun } from './compared-run.ts';
+import {
+  type Backend,
+  HARDWARE_DEFAULTS,
+  type HardwareFlags,
+  openHardware,
+  prepareHardware,
+  refuseHardwareFlags,
+} from './on-hardware.ts';
+import type { LoadedRecord } from './record-reader.ts';
+import { inputDigest } from './record-writer.ts';
+import { restoreSubject } from './stored-launch.ts';
+import { isRecord, loadSubject, type Subject } from './subject.ts';
+import type { ToleranceFlags } from './tolerance.ts';
+import { applySettings, combineVariations } from './variations.ts';
+
+export interface CompareFlags extends LaunchFlags, HardwareFlags, ToleranceFlags {
+  on?: Backend[];
+  runs?: number;
+  vary?: string[];
+  record?: string[];
+  plain?: boolean;
+  json?: boolean;
+}
+
+export interface Gathered {
+  runs: ComparedRun[];
+  notices: string[];
+  /** The command line's flags over the first file's. */
+  flags: CompareFlags;
+}
+
+/** One launch on one back end, to be run `--runs` times. */
+interface Series {
+  label: string;
+  subject: Subject;
+  hardware?: Hardware;
+}
+
+const traceable = (subject: Subject): Traceable => ({ launch: subject.launch, options: simulationOptions(subject) });
+
+function describeSeries({ label, subject: { launch, flags, source }, hardware }: Series): ComparedRun {
+  const { target, waveSize: wave, grid, block } = launch;
+  return {
+    ...{ label, series: label, backend: hardware?.backend ?? 'sim', origin: hardware ? 'measured' : 'simulated' },
+    ...{
+      file: source.path,
+      target: target.name,
+      wave,
+      grid,
+      block,
+      inputs: inputDigest(launch),
+      expected: flags.expect ?? [],
+    },
+  };
+}
+
+/** The simulator is deterministic, so its repeats take other schedules, unless the user chose one. */
+function* simulateSeries(series: Series, count: number, keepsSchedule: boolean): Generator<ComparedRun> {
+  const common = describeSeries(series);
+  for (let repeat = 0; repeat < count; repeat++) {
+    const isSeeded = repeat > 0 && !keepsSchedule;
+    const schedule = isSeeded ? `seed:${repeat}` : (series.subject.flags.schedule ?? 'default');
+    const replay = (): Traceable => traceable({ ...series.subject, flags: { ...series.subject.flags, schedule } });
+    const { launch, options } = replay();
+    const run = simulate(launch, options);
+    // Copies, so that the simulated device's memory can go.
+    const buffers = run.buffers.map((buffer) => ({ ...buffer, bytes: buffer.bytes.slice() }));
+    const label = isSeeded
+      ? `${series.label} ${schedule}`
+      : keepsSchedule && count > 1
+        ? `${series.label} #${repeat + 1}`
+        : series.label;
+    yield { ...common, label, schedule, replay, run: { ...run, buffers } };
+  }
+}
+
+/** A failure ends the series and nothing else. */
+async function* measureSeries(
+  series: Series,
+  count: number,
+  flags: CompareFlags,
+  notices: string[],
+): AsyncGenerator<ComparedRun> {
+  let common = { ...describeSeries(series), replay: () => traceable(series.subject) };
+  try {
+    const runner = await prepareHardware(series.subject, series.hardware!, flags);
+    notices.push(...runner.notices);
+    for (let repeat = 0; repeat < count; repeat++) {
+      common = { ...common, device: runner.device, label: count > 1 ? `${series.label} #${repeat + 1}` : series.label };
+      const run = await runner.run();
+      yield { ...common, run, kernelMs: run.kernelMs };
+    }
+  } catch (error) {
+    if (!(error instanceof ToolError)) throw error;
+    yield { ...common, failure: error.message };
+  }
+}
+
+function recordedRun(record: LoadedRecord, label: string): ComparedRun {
+  const { path, launch, backend, origin, file, note, device, target, wave, grid, block, inputs, run, kernelMs } =
+    record;
+  return {
+    ...{ label, backend, origin, file, record: path, note, device, target, wave, grid, block, inputs, run, kernelMs },
+    series:
+      origin === 'measured' ? `${backend} on ${device?.name}, ${launch?.ir.text} ${inputs} ${grid} ${block}` : path,
+    schedule: origin === 'simulated' ? (launch?.flags.schedule ?? 'default') : undefined,
+    expected: launch?.flags.expect ?? [],
+    replay: launch && (() => traceable(restoreSubject(path, launch, {}))),
+  };
+}
+
+async function readRecords(files: string[]): Promise<LoadedRecord[]> {
+  if (files.length === 0) return [];
+  return files.map((await import('./record-reader.ts')).readRecord);
+}
+
+/** The records that come with a bundled scenario. */
+function bundledRecords(file: string): string[] {
+  const isBundled = existsSync(file) ? dirname(resolve(file)) === packagePath('scenarios') : basename(file) === file;
+  return isBundled
+    ? readdirSync(packagePath('scenarios', 'records')).filter((name) => name.startsWith(`${parse(file).name}.`))
+    : [];
+}
+
+/** Base names, where they tell the files apart. */
+const shortNames = (files: string[]): string[] =>
+  new Set(files.map((file) => basename(file))).size === new Set(files).size
+    ? files.map((file) => basename(file))
+    : files;
+
+async function planSeries(files: string[], records: LoadedRecord[], given: CompareFlags): Promise<Series[]> {
+  const { on = ['sim'], vary = [] } = given;
+  const combinations = combineVariations(vary);
+  const devices = new Map<Backend, Hardware>();
+  // Both sides get the same IR: optimised, and for the target that the hardware has.
+  const measured = records.find(({ origin }) => origin === 'measured');
+  const defaults: SourceFlags = measured ? { optimize: measured.launch?.optimize ?? 2 } : {};
+  let target: SourceFlags =
+    measured?.backend === 'hip' && !given.wave && !vary.length ? { target: measured.target, wave: measured.wave } : {};
+  for (const backend of on) {
+    if (backend === 'sim') continue;
+    const opened = await openHardware(backend, given);
+    devices.set(backend, opened.hardware);
+    if (opened.target.target) target = opened.target;
+  }
+  if (devices.size === 0) refuseHardwareFlags(given);
+  if (given.target) target = {};
+
+  const series: Series[] = [];
+  for (const [index, file] of files.entries()) {
+    const planned = new Set<string>();
+    for (const settings of combinations) {
+      const flags = applySettings({ ...target, ...given }, settings);
+      const subject = await loadSubject(file, flags, devices.size > 0 ? HARDWARE_DEFAULTS : defaults);
+      for (const backend of on) {
+        const hardware = devices.get(backend);
+        const parts = settings
+          .filter(({ isSimulationOnly }) => !hardware || !isSimulationOnly)
+          .map(({ label }) => label);
+        const needsBackend = on.length > 1 || records.length > 0 || (files.length === 1 && parts.length === 0);
+        const label = [
+          ...(files.length > 1 ? [shortNames(files)[index]] : []),
+          ...(needsBackend ? [backend] : []),
+          ...parts,
+        ].join(' ');
+        if (!hardware || !planned.has(label)) series.push({ label, subject, hardware });
+        planned.add(label);
+      }
+    }
+  }
+  return series;
+}
+
+function noticesOf({ launch }: Subject): string[] {
+  return [...launch.notices, ...(launch.assumptions.length > 0 ? [`Assumed: ${launch.assumptions.join(' ')}`] : [])];
+}
+
+/** Makes or reads every run that the operands and flags ask for. */
+export async function gatherRuns(operands: string[], given: CompareFlags): Promise<Gathered> {
+  const { runs: count = 1, on = ['sim'], vary = [] } = given;
+  const recordFiles = [...operands.filter(isRecord), ...(given.record ?? [])];
+  const files = operands.filter((file) => !recordFiles.includes(file));
+  const asksForRuns = count > 1 || vary.length > 0 || given.on !== undefined;
+  if (files.length === 0 && (asksForRuns || recordFiles.length === 1)) files.push(...recordFiles.slice(0, 1));
+  const isAlone = files.length + recordFiles.length < 2 && count === 1 && on.length === 1 && vary.length === 0;
+  if (isAlone && files[0]) recordFiles.push(...bundledRecords(files[0]));
+  if (isAlone && recordFiles.length === 0)
+    throw new InputError(
+      'there is only one run; add a second file or a record, or --on sim,hip, --runs N or --vary FLAG=A,B',
+    );
+
+  const records = await readRecords(recordFiles);
+  const series = await planSeries(files, records, given);
+  const notices = series.flatMap(({ subject }) => noticesOf(subject));
+  const runs: ComparedRun[] = [];
+  const progress = new ProgressBar('runs');
+  try {
+    for (const one of series) {
+      const keepsSchedule = given.schedule !== undefined || vary.some((text) => /^-*schedule=/.test(text));
+      for await (const run of one.hardware
+        ? measureSeries(one, count, given, notices)
+        : simulateSeries(one, count, keepsSchedule))
+        progress.update(runs.push(run), series.length * count);
+    }
+  } finally {
+    progress.clear();
+  }
+  runs.push(...records.map((record, index) => recordedRun(record, shortNames(recordFiles)[index]!)));
+  for (const [index, run] of runs.entries())
+    if (runs.findIndex(({ label }) => label === run.label) < index) run.label += ` (${index + 1})`;
+
+  const first = series[0]?.subject;
+  const print = first ? given.print?.map((name) => bufferName(first.launch, name)) : given.print;
+  return { runs, notices: [...new Set(notices)], flags: { ...first?.flags, ...given, print } };
+}

@@ -1,0 +1,110 @@
+import type { Finding } from '../../compiler/index.ts';
+import { formatFinding } from '../report/findings.ts';
+import { formatVerdict } from '../report/text.ts';
+import { type Colours, textWidth, wrapText } from '../terminal.ts';
+import type { Verdict } from '../verdict.ts';
+import { type ComparedBuffer, type Comparison, formatCell, representativesOf } from './comparison.ts';
+import type { Explanation } from './explanation.ts';
+import {
+  alignColumns,
+  cellDiffers,
+  describeBuffer,
+  differenceMap,
+  explanationLines,
+  mapLegend,
+  oneLine,
+  paintCells,
+  runTable,
+  summary,
+} from './wording.ts';
+
+const MOST_ROWS = 8;
+const MOST_COLUMNS = 6;
+const MAP_WIDTH = 64;
+const MAP_ROWS = 4;
+
+export interface Report {
+  comparison: Comparison;
+  explanation: Explanation;
+  notices: string[];
+  /** Of all runs, each once. */
+  findings: Finding[];
+  verdict: Verdict;
+}
+
+function valueTable(comparison: Comparison, buffer: ComparedBuffer, { dim, red }: Colours): string[] {
+  const columns = representativesOf(comparison).slice(0, MOST_COLUMNS);
+  const indices: number[] = [];
+  for (let index = buffer.first; index >= 0 && indices.length < MOST_ROWS; index = buffer.mask.indexOf(1, index + 1))
+    indices.push(index);
+  const [heading, ...rows] = alignColumns(
+    [
+      ['', ...columns.map((run) => oneLine(comparison.finished[run]!.label))],
+      ...indices.map((index) => [`[${index}]`, ...columns.map((run) => formatCell(buffer, run, index))]),
+    ],
+    'padStart',
+  );
+  const paint = ([label, ...cells]: string[], row: number): string =>
+    [
+      dim(label!),
+      ...cells.map((cell, column) =>
+        cellDiffers(comparison, buffer, columns[column]!, indices[row]!) ? red(cell) : cell,
+      ),
+    ].join('  ');
+  const more = buffer.count - indices.length;
+  return [
+    dim(heading!.join('  ')),
+    ...rows.map(paint),
+    ...(more > 0 ? [dim(`... ${more.toLocaleString('en-US')} more`)] : []),
+  ];
+}
+
+function mapLines(buffer: ComparedBuffer, colours: Colours): string[] {
+  if (buffer.length <= MOST_ROWS) return [];
+  const map = differenceMap(buffer, MAP_WIDTH * MAP_ROWS);
+  const rows = map.cells.match(new RegExp(`.{1,${MAP_WIDTH}}`, 'g')) ?? [];
+  const labels = alignColumns(
+    rows.map((_, row) => [`[${row * MAP_WIDTH * map.elementsPerCell}]`]),
+    'padStart',
+  );
+  return [
+    colours.dim(`Map (${mapLegend(map)})`),
+    ...rows.map((row, index) => `${colours.dim(labels[index]![0]!)} ${paintCells(row, colours)}`),
+  ];
+}
+
+/** Notices, and what each record says of itself. */
+export function noticeLines({ comparison, notices }: Report, { dim }: Colours, width = textWidth()): string[] {
+  const notes = comparison.runs.flatMap(({ label, note }) => (note ? [`${label}: ${note}`] : []));
+  return [...notices, ...comparison.notices, ...notes]
+    .flatMap((notice) => wrapText(oneLine(notice), '', width))
+    .map(dim);
+}
+
+export function verdictLine({ comparison, findings, verdict }: Report, colours: Colours): string {
+  const { bold, green, red } = colours;
+  return `${bold((comparison.equal ? green : red)(summary(comparison)))} ${formatVerdict(findings, verdict, colours)}`;
+}
+
+export function textComparison(report: Report, colours: Colours): string {
+  const { comparison, explanation, findings } = report;
+  const indented = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
+  const sections = [
+    noticeLines(report, colours),
+    runTable(comparison, colours),
+    ...findings.map((finding) => formatFinding(finding, colours)),
+    comparison.buffers
+      .filter(({ count }) => count === 0 && comparison.finished.length > 1)
+      .map((buffer) => describeBuffer(buffer, colours)),
+    ...comparison.differences.map((buffer) => [
+      describeBuffer(buffer, colours),
+      ...indented([...valueTable(comparison, buffer, colours), ...mapLines(buffer, colours)]),
+    ]),
+    ...explanationLines(comparison, explanation, colours),
+    [verdictLine(report, colours)],
+  ];
+  return `${sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n')}\n`;
+}

@@ -1,0 +1,73 @@
+// What the stand-ins do in place of running a kernel. They execute no GPU instruction. The environment steers them:
+//   STAND_IN_LOG     a file that gets one line of JSON for each launch
+//   STAND_IN_BYTES   how many bytes to log, and then invert, behind each pointer argument
+//   STAND_IN_ACTION  abort, hang or print
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MOST_ALLOCATIONS = 4096, PAGE = 4096 };
+
+static struct {
+  unsigned char *start;
+  size_t size;
+} allocations[MOST_ALLOCATIONS];
+static _Atomic int allocation_count;
+
+static void *allocate_device_memory(size_t size) {
+  int index = allocation_count++;
+  allocations[index].start = aligned_alloc(PAGE, (size + PAGE) / PAGE * PAGE);
+  allocations[index].size = size;
+  return allocations[index].start;
+}
+
+static int is_device_memory(unsigned char *start, size_t size) {
+  for (int index = 0; index < allocation_count; index++)
+    if (start >= allocations[index].start && start + size <= allocations[index].start + allocations[index].size) return 1;
+  return 0;
+}
+
+static const char *setting(const char *name, const char *otherwise) { return getenv(name) ? getenv(name) : otherwise; }
+
+static int action_is(const char *name) { return strcmp(setting("STAND_IN_ACTION", ""), name) == 0; }
+
+static void log_bytes(FILE *log, const unsigned char *bytes, size_t size) {
+  fputc('"', log);
+  for (size_t at = 0; at < size; at++) fprintf(log, "%02x", bytes[at]);
+  fputc('"', log);
+}
+
+// Starts a launch's line. The caller adds its own fields, each after a comma, and calls `finish_launch`.
+static FILE *start_launch(const char *kernel, const unsigned char *arguments, size_t size) {
+  if (action_is("abort")) {
+    fputs("Memory access fault by the stand-in GPU\n", stderr);
+    abort();
+  }
+  while (action_is("hang")) sleep(1);
+  if (action_is("print")) printf("printed by the stand-in\n");
+
+  FILE *log = fopen(setting("STAND_IN_LOG", "/dev/null"), "a");
+  fprintf(log, "{\"kernel\":\"%s\",\"arguments\":", kernel);
+  log_bytes(log, arguments, size);
+  fputs(",\"pointees\":{", log);
+  size_t length = atoi(setting("STAND_IN_BYTES", "0"));
+  const char *separator = "";
+  for (size_t at = 0; at + 8 <= size; at += 8) {
+    unsigned char *pointer;
+    memcpy(&pointer, arguments + at, 8);
+    if (!is_device_memory(pointer, length)) continue;
+    fprintf(log, "%s\"%zu\":", separator, at);
+    log_bytes(log, pointer, length);
+    for (size_t index = 0; index < length; index++) pointer[index] ^= 0xff;
+    separator = ",";
+  }
+  fputc('}', log);
+  return log;
+}
+
+static void finish_launch(FILE *log) {
+  fputs("}\n", log);
+  fclose(log);
+}
