@@ -1,3 +1,30 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
+import type { ExploreFlags } from '../explore/run-exploration.ts';
+import { launchOptions, wholeNumber } from '../launch-flags.ts';
 
-export function addExploreCommand(_program: Command): void {}
+const upTo =
+  (most: number) =>
+  (text: string): number => {
+    if (wholeNumber(1)(text) > most) throw new InvalidArgumentError(`It must be at most ${most}.`);
+    return Number(text);
+  };
+
+export function addExploreCommand(program: Command): void {
+  const command = program
+    .command('explore')
+    .description('try many schedules, group the outcomes, and give a short schedule for each')
+    .argument('<file>', 'source, LLVM IR, or the name of a bundled scenario');
+  for (const option of launchOptions()) command.addOption(option.long === '--schedule' ? option.hideHelp() : option);
+  command
+    .optionsGroup('Exploration:')
+    .option('--runs <n>', 'how many schedules to try', upTo(1_000_000), 100)
+    .option('--jobs <n>', 'threads to use; the report is the same for any number', upTo(64), 1)
+    .option('--seed <n>', 'chooses the set of schedules', wholeNumber(0), 0)
+    .optionsGroup('Output:')
+    .option('--sarif <file>', 'write the findings of all outcomes as SARIF')
+    .option('--json', 'print the report as JSON')
+    .action(async (file: string, given: ExploreFlags) => {
+      const { runExploration } = await import('../explore/run-exploration.ts');
+      await runExploration(file, given, process.argv.slice(process.argv.indexOf('explore', 2) + 1));
+    });
+}

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { type ChainLink, type Finding, type FindingSite, linesOf, readSourceText } from '../../compiler/index.ts';
-import { describePoint } from '../../simulator/index.ts';
+import { describePoint, plural } from '../../simulator/index.ts';
 import { type Colours, printable, wrapText } from '../terminal.ts';
 
 const MOST_LINE_CHARACTERS = 200;
@@ -39,7 +39,7 @@ export function formatFinding(finding: Finding, colours: Colours): string[] {
   const { severity, kind, count, message, sites, chain, details, fix } = finding;
   const paint = { error: red, warning: yellow, note: blue }[severity];
   return [
-    `${bold(paint(`${severity}: ${kind}`))}${count > 1 ? dim(` (${count.toLocaleString('en-US')} times)`) : ''}`,
+    `${bold(paint(`${severity}: ${kind}`))}${count > 1 ? dim(` (${plural(count, 'time')})`) : ''}`,
     ...wrapText(printable(message), '  ').map(bold),
     ...sites.flatMap((site) => formatSite(site, colours)),
     ...(chain ? ['  How the value comes about:', ...chain.map((link) => formatLink(link, colours))] : []),

@@ -5,6 +5,7 @@ import type { HostCall } from '../machine/host-call.ts';
 import { hasLane, type LaneMask } from '../machine/lane-masks.ts';
 import type { Machine } from '../machine/machine.ts';
 import type { Wave } from '../machine/state.ts';
+import { sourcesOf, variableReadBetween } from './mask-sources.ts';
 
 export interface Cause {
   kind: 'uninitialized-read' | 'inactive-lane' | 'undefined-behavior';
@@ -30,7 +31,6 @@ const ROLES: Record<Cause['kind'], string> = {
   'inactive-lane': 'fetched',
   'undefined-behavior': 'computed',
 };
-const MOST_NODES_SEARCHED = 5000;
 
 /**
  * Says where an undefined or poison value came from. Values carry only a mask; whatever makes a mask non-empty leaves
@@ -67,24 +67,20 @@ export class Origins {
     this.taints.get(wave)!.set(source, { lanes, originOf, order: this.order++ });
   }
 
-  find(mask: Node, lane: number): Origin | undefined {
+  find(mask: Node, lane: number, use: Site): Origin | undefined {
     const taints = this.taints.get(this.machine.wave);
-    const found: Taint[] = [];
-    let constant: Site | undefined;
-    const nodes = new Set([mask]);
-    for (const node of nodes) {
-      const taint = taints?.get(node) ?? (node.kind === 'result' ? taints?.get(node.args[0]!) : undefined);
-      if (taint) found.push(taint);
-      constant ??= node.site;
-      if (node.kind !== 'result' && nodes.size < MOST_NODES_SEARCHED) for (const arg of node.args) nodes.add(arg);
-    }
-    found.sort((a, b) => b.order - a.order);
+    const sources = sourcesOf(this.machine.program, mask);
+    const found = sources.flatMap((source) => taints?.get(source) ?? []).sort((a, b) => b.order - a.order);
     const own = found.find(({ lanes }) => hasLane(lanes, lane));
     if (own) return own.originOf(lane);
-    if (constant)
-      return this.originAt(constant, { kind: 'uninitialized-read', what: 'a variable that was never given a value' })(
-        lane,
-      );
+    const constant = sources.find(({ site }) => site)?.site;
+    if (constant) {
+      const read = variableReadBetween(constant, use);
+      const what = read ? `${read.name}, which was never given a value,` : 'a variable that was never given a value';
+      const origin = this.originAt(read?.site ?? constant, { kind: 'uninitialized-read', what })(lane);
+      // When it was read is not known, so the debugger goes to the use.
+      return { ...origin, site: { ...origin.site, time: this.machine.timeOf(use) } };
+    }
     // The value crossed lanes.
     const other = found[0];
     return other?.originOf((other.lanes & -other.lanes).toString(2).length - 1);

@@ -18,7 +18,7 @@ const FIXES: Record<Cause['kind'], string> = {
 function reportUse(machine: Machine, site: Site, mask: Node, lanes: LaneMask, how: string): void {
   const [lane] = lanesOf(lanes) as [number];
   const count = lanesOf(lanes).length;
-  const origin = machine.origins.find(mask, lane);
+  const origin = machine.origins.find(mask, lane, site);
   const kind = origin?.kind ?? 'uninitialized-read';
   const use = { site, lane, role: how };
   const { consequences } = machine.findings;
@@ -61,6 +61,21 @@ export function readUndefined(access: Access): void {
       maskOf([...first.keys()]),
       (lane) => machine.origins.decode(first.get(lane)!.shadow) ?? fresh(lane),
     );
+  if (at.shape.operation === 'update') updateUndefined(access, [...first.keys()]);
+}
+
+/** An exchange defines what it overwrites. Any other atomic stores an undefined result, which in global memory is a use. */
+function updateUndefined(access: Access, lanes: number[]): void {
+  const { machine, allocation, at } = access;
+  if (at.operator === 'xchg') {
+    for (const lane of lanes) {
+      const shadow = access.location(lane) + allocation.undefinedDelta;
+      machine.memory.bytes.fill(0, shadow, shadow + at.shape.size);
+    }
+  } else if (allocation.kind === 'global' && at.operator !== 'cmpxchg' && at.effect) {
+    const result = at.effect.effect!.results.at(-1)!;
+    if (machine.program.tracksUndefined) reportUse(machine, at.site, result, maskOf(lanes), 'is updated by an atomic');
+  }
 }
 
 /** Undefined bytes are being stored. A whole undefined value that goes to global memory is a use; the rest is a copy. */
@@ -96,7 +111,7 @@ export function writeUndefined(access: Access): void {
   }
   for (const [byte, lanes] of copied.entries()) {
     if (!lanes) continue;
-    const code = origins.encode(origins.find(nodes[byte]!, lanesOf(lanes)[0]!));
+    const code = origins.encode(origins.find(nodes[byte]!, lanesOf(lanes)[0]!, at.site));
     for (const lane of lanesOf(lanes)) memory.bytes[access.location(lane) + allocation.undefinedDelta + byte] = code;
   }
 }

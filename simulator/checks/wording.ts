@@ -1,8 +1,10 @@
 import type { Dim3 } from '../../compiler/index.ts';
 import type { Allocation } from '../machine/allocations.ts';
 
-export const plural = (count: number, noun: string): string =>
-  `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+/** `toLocaleString` would load ICU, which takes longer than a small run. */
+const groupDigits = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+
+export const plural = (count: number, noun: string): string => `${groupDigits(count)} ${noun}${count === 1 ? '' : 's'}`;
 
 /** `5`, or `(5,1)` where later axes matter. */
 export function describePoint(point: Dim3): string {

@@ -15,7 +15,7 @@ import type { Observer } from '../machine/observer.ts';
 import { plural } from './wording.ts';
 
 /** Without `--tolerance`, floats may differ by a few units in the last place. */
-const DEFAULT_TOLERANCES: Record<string, number> = { f16: 2 ** -8, bf16: 2 ** -5, f32: 2 ** -21, f64: 2 ** -50 };
+export const DEFAULT_TOLERANCES: Record<string, number> = { f16: 2 ** -8, bf16: 2 ** -5, f32: 2 ** -21, f64: 2 ** -50 };
 
 export function agree(got: Element, wanted: Element, tolerance: number): boolean {
   const [a, b] = [Number(got), Number(wanted)];

@@ -1,1 +1,3 @@
-export {};
+export { Explorer, type Task, type Trial } from './explorer.ts';
+export { explore, type Outcome } from './outcomes.ts';
+export type { StoryLine } from './story.ts';

@@ -1,5 +1,6 @@
 import { InputError, Random } from '../../compiler/index.ts';
 import type { Turn } from '../machine/state.ts';
+import { isListedSchedule, listedSchedule, parseStretches } from './listed-schedule.ts';
 import type { Scheduler } from './scheduler.ts';
 
 /** Decides who runs next. It keeps no state of its own, only `MachineState.scheduleState`, so replay is exact. */
@@ -44,5 +45,6 @@ export function parseSchedule(text: string): Schedule {
       choose: chooseAtRandom,
     };
   }
-  throw new InputError(`'${text}' is not a schedule; use default, reverse or seed:N`);
+  if (isListedSchedule(text)) return listedSchedule(parseStretches(text));
+  throw new InputError(`'${text}' is not a schedule; use default, reverse, seed:N or one that explore printed`);
 }

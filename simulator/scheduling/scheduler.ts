@@ -87,16 +87,44 @@ export class Scheduler {
 
   /** Starts the next workgroup in the schedule's order, if one is left and the GPU would have room for it. */
   admitNext(): Workgroup | undefined {
-    const { state, options, launch } = this.machine;
-    if (state.residents.length * this.waveLanes.length >= launch.target.computeUnits * WAVES_PER_COMPUTE_UNIT)
-      return undefined;
+    const { state } = this.machine;
+    if (this.isFull()) return undefined;
     while (state.admitted < this.groupCount) {
-      const position = options.schedule.reversed ? this.groupCount - 1 - state.admitted : state.admitted;
-      const index = this.chosenGroups?.[position] ?? position;
-      state.admitted++;
-      if (!state.admittedEarly.has(index)) return this.start(index);
+      const index = this.groupAt(state.admitted++);
+      if (!state.admittedEarly.delete(index)) return this.start(index);
     }
     return undefined;
+  }
+
+  /** The workgroup with this index in the grid, started out of turn if need be. None if it has ended or cannot start. */
+  admit(index: number): Workgroup | undefined {
+    const { state, launch } = this.machine;
+    const resident = state.residents.find((group) => group.index === index);
+    if (resident || this.isFull() || state.admittedEarly.has(index)) return resident;
+    if (index >= volumeOf(launch.grid))
+      throw new InputError(`the schedule names workgroup ${index}, but the grid has ${volumeOf(launch.grid)}`);
+    if ((this.chosenGroups?.indexOf(index) ?? index) < state.admitted) return undefined;
+    state.admittedEarly.add(index);
+    return this.start(index);
+  }
+
+  /** The index in the grid of the workgroup at this place in the schedule's order. */
+  groupAt(place: number): number {
+    const position = this.machine.options.schedule.reversed ? this.groupCount - 1 - place : place;
+    return this.chosenGroups?.[position] ?? position;
+  }
+
+  /** The workgroup that `admitNext` would start. */
+  nextGroup(): number | undefined {
+    const { admitted, admittedEarly } = this.machine.state;
+    for (let place = admitted; place < this.groupCount; place++)
+      if (!admittedEarly.has(this.groupAt(place))) return this.groupAt(place);
+    return undefined;
+  }
+
+  private isFull(): boolean {
+    const { state, launch } = this.machine;
+    return state.residents.length * this.waveLanes.length >= launch.target.computeUnits * WAVES_PER_COMPUTE_UNIT;
   }
 
   private start(index: number): Workgroup {
@@ -109,7 +137,15 @@ export class Scheduler {
     storage.prepare(group);
     const kernel = program.idOfFunction(program.kernel);
     for (const lanes of this.waveLanes) {
-      group.waves.push({ index: group.waves.length, group, status: 'ready', lanes, frames: [], arrival: undefined });
+      group.waves.push({
+        index: group.waves.length,
+        group,
+        status: 'ready',
+        lanes,
+        frames: [],
+        steps: 0,
+        arrival: undefined,
+      });
       pushFrame(machine, group.waves.at(-1)!, kernel, lanes);
     }
     state.residents.push(group);
@@ -173,7 +209,7 @@ export class Scheduler {
       state.stuck = [];
       this.focusOn(newcomer);
     } else if (state.stuck.length >= state.residents.length) {
-      reportDeadlock(machine, state.stuck, this.groupCount - state.admitted);
+      reportDeadlock(machine, state.stuck, this.groupCount - state.admitted - state.admittedEarly.size);
       state.isFinished = true;
     } else {
       this.focusOn(following ?? state.residents[0]);

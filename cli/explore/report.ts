@@ -1,0 +1,85 @@
+import type { Finding, Launch, RunBuffer } from '../../compiler/index.ts';
+import { type Outcome, plural, type StoryLine } from '../../simulator/index.ts';
+import { formatBuffer } from '../report/buffers.ts';
+import { formatFinding } from '../report/findings.ts';
+import { formatHeading, formatVerdict } from '../report/text.ts';
+import { type Colours, printable } from '../terminal.ts';
+import type { Verdict } from '../verdict.ts';
+
+export const MOST_OUTCOMES_TOLD = 8;
+
+export interface ToldOutcome extends Outcome {
+  printed: RunBuffer[];
+  /** Only for the first few outcomes, and only if there are several. */
+  interleaving: StoryLine[];
+  replay: { run: string; debug: string };
+}
+
+const OWN_FLAG = /^--(runs|jobs|seed|schedule|sarif)(=|$)/;
+const shellWord = (word: string): string =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
+/** The commands that repeat a schedule. `words` are those that followed `explore`. */
+export function replayCommands(words: string[], schedule: string): ToldOutcome['replay'] {
+  const kept = words.filter((word, at) => {
+    const previous = words[at - 1] ?? '';
+    return word !== '--json' && !OWN_FLAG.test(word) && !(OWN_FLAG.test(previous) && !previous.includes('='));
+  });
+  const rest = [...kept, '--schedule', schedule].map(shellWord).join(' ');
+  return { run: `gpudbg run ${rest}`, debug: `gpudbg debug ${rest}` };
+}
+
+const identityOf = ({ kind, sites }: Finding): string =>
+  `${kind} ${[...new Set(sites.map(({ file, line }) => `${file}:${line}`))].sort()}`;
+
+/** Each finding once, as the first outcome that has it shows it. */
+export function distinctFindings(outcomes: Outcome[]): Finding[] {
+  const found = new Map<string, Finding>();
+  for (const finding of outcomes.flatMap(({ run }) => run.findings))
+    if (!found.has(identityOf(finding))) found.set(identityOf(finding), finding);
+  return [...found.values()];
+}
+
+function formatOutcome(outcomes: ToldOutcome[], index: number, runs: number, colours: Colours): string[] {
+  const { bold, dim, yellow, cyan } = colours;
+  const { run, schedule, differences, interleaving, replay, printed } = outcomes[index]!;
+  const usual = outcomes[0]!.run;
+  const kindsOf = (findings: Finding[]): string => [...new Set(findings.map(({ kind }) => kind))].join(', ') || 'none';
+  const changes = differences.map(({ buffer, count, first, value, usual: other }) => {
+    const others = count > 1 ? `; ${plural(count, 'element')} differ` : '';
+    return `${buffer}[${first}] is ${value}, not ${other}${others}`;
+  });
+  if (kindsOf(run.findings) !== kindsOf(usual.findings)) changes.push(`findings: ${kindsOf(run.findings)}`);
+  if (run.stdout !== usual.stdout) changes.push('the printed text differs');
+  const body = [
+    ...(index === 0
+      ? printed.flatMap((buffer) => formatBuffer(buffer, false, colours))
+      : changes.map((change) => yellow(printable(change)))),
+    ...interleaving.map(
+      ({ text, file, line }) => `  ${printable(text)}${file ? dim(printable(`  ${file}:${line}`)) : ''}`,
+    ),
+    ...(outcomes.length > 1 ? [replay.run, replay.debug].map((command) => cyan(printable(command))) : []),
+  ];
+  return [
+    `${bold(`Outcome ${index + 1}`)}: ${outcomes[index]!.runs} of ${plural(runs, 'run')}, schedule ${schedule}`,
+    ...body.map((line) => `  ${line}`),
+  ];
+}
+
+export function explorationText(launch: Launch, outcomes: ToldOutcome[], verdict: Verdict, colours: Colours): string {
+  const runs = outcomes.reduce((sum, outcome) => sum + outcome.runs, 0);
+  const findings = distinctFindings(outcomes);
+  const untold = outcomes.length - MOST_OUTCOMES_TOLD;
+  const summary =
+    outcomes.length > 1
+      ? colours.red(`The result depends on the schedule: ${outcomes.length} outcomes in ${plural(runs, 'run')}.`)
+      : colours.green(`One outcome in ${plural(runs, 'run')}.`);
+  const sections = [
+    formatHeading(launch, 'sim', colours),
+    ...findings.map((finding) => formatFinding(finding, colours)),
+    ...outcomes.slice(0, MOST_OUTCOMES_TOLD).map((_, index) => formatOutcome(outcomes, index, runs, colours)),
+    ...(untold > 0 ? [[`${plural(untold, 'more outcome')}; --json lists all.`]] : []),
+    [`${colours.bold(summary)} ${formatVerdict(findings, verdict, colours)}`],
+  ];
+  return `${sections.map((lines) => lines.join('\n')).join('\n\n')}\n`;
+}

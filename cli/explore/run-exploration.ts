@@ -1,0 +1,80 @@
+import { InputError, type Launch, type Run, type RunBuffer } from '../../compiler/index.ts';
+import { Explorer, explore } from '../../simulator/index.ts';
+import { EXIT_STATUS } from '../failure.ts';
+import { bufferName, loadInput, simulationOptions } from '../input.ts';
+import type { LaunchFlags } from '../launch-flags.ts';
+import { jsonBuffers, jsonReport, printJson } from '../report/json.ts';
+import { writeSarif } from '../report/sarif.ts';
+import { coloursFor, ProgressBar } from '../terminal.ts';
+import { judge } from '../verdict.ts';
+import { distinctFindings, explorationText, MOST_OUTCOMES_TOLD, replayCommands, type ToldOutcome } from './report.ts';
+import { Workers } from './workers.ts';
+
+export interface ExploreFlags extends LaunchFlags {
+  runs: number;
+  jobs: number;
+  seed: number;
+  sarif?: string;
+  json?: boolean;
+}
+
+/** Without `--print`, the buffers that any of the runs wrote. */
+function printedNames(launch: Launch, runs: Run[], print: string[] | undefined): string[] {
+  const buffers = runs.flatMap((run) => run.buffers);
+  const known = [...new Set(buffers.map(({ name }) => name))];
+  const unknown = print?.find((name) => !known.includes(bufferName(launch, name)));
+  if (unknown !== undefined)
+    throw new InputError(`--print ${unknown}: there is no such buffer; the launch has ${known.join(', ') || 'none'}`);
+  return (
+    print?.map((name) => bufferName(launch, name)) ?? buffers.filter(({ written }) => written).map(({ name }) => name)
+  );
+}
+
+export async function runExploration(file: string, given: ExploreFlags, words: string[]): Promise<void> {
+  if (given.schedule !== undefined)
+    throw new InputError('explore chooses its own schedules; --seed N gives others, and `run --schedule` replays one');
+  const input = await loadInput(file, given);
+  const { launch, flags } = input;
+  const { runs, jobs, seed, tolerance } = flags;
+  const explorer = new Explorer(launch, simulationOptions(input), seed);
+  const workers = new Workers(explorer, Math.min(jobs, runs) - 1, { file, given, seed });
+  const progress = new ProgressBar('schedules');
+  const found = await explore(explorer, {
+    runs,
+    tolerance,
+    perform: (tasks) => workers.perform(tasks, progress.update),
+  }).finally(() => {
+    progress.clear();
+    return workers.close();
+  });
+  const names = printedNames(
+    launch,
+    found.map(({ run }) => run),
+    flags.print,
+  );
+  const printedOf = ({ buffers }: Run): RunBuffer[] => buffers.filter(({ name }) => names.includes(name));
+  const outcomes = found.map(
+    (outcome, index): ToldOutcome => ({
+      ...outcome,
+      printed: printedOf(outcome.run),
+      interleaving: found.length > 1 && index < MOST_OUTCOMES_TOLD ? explorer.narrate(outcome.schedule) : [],
+      replay: replayCommands(words, outcome.schedule),
+    }),
+  );
+  const findings = distinctFindings(outcomes);
+  const verdict = judge(findings, flags);
+  process.exitCode = verdict.passed && outcomes.length === 1 ? EXIT_STATUS.clean : EXIT_STATUS.found;
+  if (!flags.json) process.stdout.write(explorationText(launch, outcomes, verdict, coloursFor(process.stdout)));
+  else {
+    const { run, printed } = outcomes[0]!;
+    await printJson({
+      ...jsonReport(launch, { ...run, findings, stats: undefined }, printed),
+      runs,
+      outcomes: outcomes.map(({ run: { findings, stdout }, printed, ...rest }) => ({
+        ...rest,
+        ...{ buffers: jsonBuffers(printed), stdout, findings },
+      })),
+    });
+  }
+  if (flags.sarif !== undefined) writeSarif(flags.sarif, findings, input.source.path);
+}

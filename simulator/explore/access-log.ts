@@ -1,0 +1,95 @@
+import type { FindingSite } from '../../compiler/index.ts';
+import { describeElement } from '../checks/wording.ts';
+import type { Access, AccessSite } from '../machine/access.ts';
+import type { Allocation } from '../machine/allocations.ts';
+import type { Machine } from '../machine/machine.ts';
+import type { Observer } from '../machine/observer.ts';
+import type { Wave, Workgroup } from '../machine/state.ts';
+
+/** The lanes of one wave instruction that touch one element. */
+export interface LoggedAccess {
+  wave: Wave;
+  at: AccessSite;
+  lane: number;
+  laneCount: number;
+  siteOf(lane: number): FindingSite;
+  before: string;
+  after: string;
+}
+
+export interface ElementLog {
+  name: string;
+  accesses: LoggedAccess[];
+  /** How to read its present value, until its LDS goes to another workgroup. */
+  read?(): string;
+}
+
+const MOST_ACCESSES = 200_000;
+
+function valueAt({ memory }: Machine, location: number, { type, shape }: AccessSite, allocation: Allocation): string {
+  const { size } = shape;
+  if (allocation.undefinedDelta !== 0 && memory.bytes[location + allocation.undefinedDelta] !== 0) return 'undefined';
+  const bytes = Buffer.from(memory.view(location, size));
+  if (type.kind === 'float' && size === 4) return String(Number(bytes.readFloatLE().toPrecision(7)));
+  if (type.kind === 'float' && size === 8) return String(bytes.readDoubleLE());
+  if (type.kind === 'int' && size <= 4) return String(bytes.readIntLE(0, size));
+  return type.kind === 'int' && size === 8 ? String(bytes.readBigInt64LE()) : `0x${bytes.reverse().toString('hex')}`;
+}
+
+/** Who touched each element of writable shared memory, in order, and what it held. */
+export class AccessLog implements Observer {
+  readonly elements = new Map<string, ElementLog>();
+  private readonly inLds = new Map<Workgroup, ElementLog[]>();
+  private count = 0;
+
+  constructor(private readonly machine: Machine) {
+    machine.observers.push(this);
+    for (const { allocation, isWritten } of machine.footprints) if (isWritten) machine.observeAllocation(allocation);
+  }
+
+  get isFull(): boolean {
+    return this.count >= MOST_ACCESSES;
+  }
+
+  access(access: Access): void {
+    const { machine } = this;
+    const { allocation, at } = access;
+    const { wave } = machine;
+    if ((allocation.kind !== 'global' && allocation.kind !== 'lds') || this.isFull) return;
+    const siteOf = machine.findings.pin(at.site, '');
+    const owner = allocation.kind === 'lds' ? `${machine.state.launchIndex} ${wave.group.index}` : '';
+    for (const lane of access.lanes) {
+      const key = `${owner} ${allocation.id} ${access.offset(lane)}`;
+      let log = this.elements.get(key);
+      if (!log) {
+        const location = access.location(lane);
+        const name = describeElement(allocation, access.offset(lane));
+        log = { name, accesses: [], read: () => valueAt(machine, location, at, allocation) };
+        this.elements.set(key, log);
+        if (owner) (this.inLds.get(wave.group) ?? this.inLds.set(wave.group, []).get(wave.group)!).push(log);
+      }
+      const last = log.accesses.at(-1);
+      if (last?.siteOf === siteOf) last.laneCount++;
+      else {
+        const before = log.read!();
+        if (last) last.after = before;
+        log.accesses.push({ wave, at, lane, laneCount: 1, siteOf, before, after: before });
+        this.count++;
+      }
+    }
+    if (this.isFull) this.close(this.elements.values());
+  }
+
+  groupEnd(group: Workgroup): void {
+    this.close(this.inLds.get(group) ?? []);
+    this.inLds.delete(group);
+  }
+
+  /** Notes what the elements hold in the end. */
+  close(logs: Iterable<ElementLog> = this.elements.values()): void {
+    for (const log of logs) {
+      if (log.read) log.accesses.at(-1)!.after = log.read();
+      log.read = undefined;
+    }
+  }
+}

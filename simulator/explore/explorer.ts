@@ -1,0 +1,141 @@
+import { createHash } from 'node:crypto';
+import { indexOfPoint, type Launch, type Run } from '../../compiler/index.ts';
+import { formatStretches, listedSchedule, parseStretches, type Stretch } from '../scheduling/listed-schedule.ts';
+import { parseSchedule, type Schedule } from '../scheduling/schedule.ts';
+import { type RunOptions, runSimulation } from '../simulate.ts';
+import { Simulation } from '../simulation.ts';
+import { AccessLog } from './access-log.ts';
+import { type Hints, Proposal } from './proposals.ts';
+import { shrink } from './shrink.ts';
+import { type StoryLine, storyOf } from './story.ts';
+
+/** A schedule, and a fingerprint of what it leads to. */
+export interface Trial {
+  schedule: string;
+  digest: string;
+}
+
+/** The work that can be shared out. Each result depends on its arguments alone. */
+export type Task = { kind: 'try'; index: number } | { kind: 'shrink'; trial: Trial };
+
+const NAMED_SCHEDULES = ['default', 'reverse'];
+const MOST_SHRINK_RUNS = 200;
+const FEWEST_SHRINK_RUNS = 8;
+/** Wave instructions that shrinking one schedule may cost. */
+const SHRINK_STEPS = 5_000_000;
+
+/** Races are the same in every schedule; it is their effects that tell outcomes apart. */
+export const fatesOf = ({ findings }: Run): string[] =>
+  [
+    ...new Set(
+      findings.filter(({ kind, severity }) => severity === 'error' && kind !== 'data-race').map(({ kind }) => kind),
+    ),
+  ].sort();
+
+/** The order of printed lines is never defined. */
+export const printedLinesOf = ({ stdout }: Run): string[] => stdout.split('\n').sort();
+
+function digestOf(run: Run): string {
+  const hash = createHash('sha256');
+  for (const { bytes, written } of run.buffers) if (written) hash.update(bytes);
+  const races = run.findings.some(({ kind }) => kind === 'data-race');
+  return hash.update(JSON.stringify([printedLinesOf(run), fatesOf(run), races])).digest('base64');
+}
+
+/** Runs one launch under many schedules, generating its code once. */
+export class Explorer {
+  private readonly switching: Simulation;
+  private plain?: Simulation;
+  private survey?: { hints: Hints; steps: number };
+  private usual?: AccessLog;
+
+  constructor(
+    private readonly launch: Launch,
+    private readonly options: RunOptions,
+    private readonly seed = 0,
+  ) {
+    this.switching = new Simulation(launch, { ...options, schedule: listedSchedule([]) });
+  }
+
+  perform(task: Task): Trial {
+    return task.kind === 'try' ? this.attempt(task.index) : this.shorten(task.trial);
+  }
+
+  /** The run, with buffers of its own. */
+  replay(text: string): Run {
+    const run = this.run(parseSchedule(text));
+    return { ...run, buffers: run.buffers.map((buffer) => ({ ...buffer, bytes: buffer.bytes.slice() })) };
+  }
+
+  narrate(text: string): StoryLine[] {
+    const schedule = parseSchedule(text);
+    this.usual ??= this.log(listedSchedule([]));
+    return storyOf(this.log(schedule), this.usual);
+  }
+
+  private simulationFor({ preemptible }: Schedule): Simulation {
+    if (preemptible) return this.switching;
+    this.plain ??= new Simulation(this.launch, { ...this.options, schedule: parseSchedule('default') });
+    return this.plain;
+  }
+
+  private run(schedule: Schedule): Run {
+    return runSimulation(this.simulationFor(schedule), this.options, schedule);
+  }
+
+  private log(schedule: Schedule): AccessLog {
+    const machine = this.simulationFor(schedule).start(schedule);
+    const log = new AccessLog(machine);
+    machine.advance();
+    log.close();
+    return log;
+  }
+
+  private surveyed(): { hints: Hints; steps: number } {
+    if (this.survey) return this.survey;
+    const starts: number[] = [];
+    const { findings, stats } = this.run({
+      ...listedSchedule([]),
+      choose({ machine: { state } }) {
+        starts[state.scheduleState++] = state.time;
+        return undefined;
+      },
+    });
+    const races = findings.filter(({ kind }) => kind.endsWith('-race'));
+    const anchors = races.map(({ sites }) => ({
+      turn: Math.max(
+        0,
+        starts.findLastIndex((start) => start <= sites[0]!.time),
+      ),
+      groups: sites.map(({ group }) => indexOfPoint(this.launch.grid, group)),
+    }));
+    const racingLines = new Set(races.flatMap(({ sites }) => sites.map(({ irLine }) => irLine)));
+    // A finding stands for all accesses on its source lines, such as both halves of `x += 1`.
+    const places = new Set(races.flatMap(({ sites }) => sites.map(({ file, line }) => `${file}:${line}`)));
+    const machine = this.switching.start();
+    for (const step of machine.program.functions.flatMap(({ fn }) => fn.steps.filter(({ isEvent }) => isEvent))) {
+      if (machine.findings.placesAt(step, undefined).some(({ file, line }) => places.has(`${file}:${line}`)))
+        racingLines.add(step.instruction.line);
+    }
+    this.survey = { hints: { turnCount: starts.length, anchors, racingLines }, steps: stats!.waveInstructions };
+    return this.survey;
+  }
+
+  private attempt(index: number): Trial {
+    let schedule = NAMED_SCHEDULES[index];
+    if (schedule === undefined) {
+      const proposal = new Proposal(this.surveyed().hints, `${this.seed} ${index}`);
+      const machine = this.switching.start(proposal);
+      while (!machine.state.isFinished && !proposal.isComplete) machine.advance({ at: machine.state.time + 1 });
+      schedule = formatStretches(proposal.stretches);
+    }
+    return { schedule, digest: digestOf(this.run(parseSchedule(schedule))) };
+  }
+
+  private shorten({ schedule, digest }: Trial): Trial {
+    if (NAMED_SCHEDULES.includes(schedule)) return { schedule, digest };
+    const budget = Math.max(FEWEST_SHRINK_RUNS, Math.min(MOST_SHRINK_RUNS, SHRINK_STEPS / this.surveyed().steps));
+    const holds = (candidate: Stretch[]): boolean => digestOf(this.run(listedSchedule(candidate))) === digest;
+    return { schedule: formatStretches(shrink(parseStretches(schedule), holds, budget)), digest };
+  }
+}

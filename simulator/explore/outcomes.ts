@@ -1,0 +1,75 @@
+import { ELEMENT_TYPES, Elements, formatElement, type Run, type RunBuffer } from '../../compiler/index.ts';
+import { agree, DEFAULT_TOLERANCES } from '../checks/wrong-result.ts';
+import { type Explorer, fatesOf, printedLinesOf, type Task, type Trial } from './explorer.ts';
+
+export interface BufferDifference {
+  buffer: string;
+  count: number;
+  /** An index, with its value here and in the first outcome. */
+  first: number;
+  value: string;
+  usual: string;
+}
+
+export interface Outcome {
+  runs: number;
+  schedule: string;
+  run: Run;
+  /** From the first outcome, which is the default schedule's. */
+  differences: BufferDifference[];
+}
+
+export interface Exploration {
+  runs: number;
+  tolerance?: number;
+  /** Does the tasks, in any order or at once, and gives their results in the order of the tasks. */
+  perform(tasks: Task[]): Promise<Trial[]>;
+}
+
+function differenceOf(buffer: RunBuffer, usual: RunBuffer, tolerance: number | undefined): BufferDifference[] {
+  if (Buffer.compare(buffer.bytes, usual.bytes) === 0) return [];
+  const [own, other] = [new Elements(buffer), new Elements(usual)];
+  const allowed = ELEMENT_TYPES[buffer.type].isFloat ? (tolerance ?? DEFAULT_TOLERANCES[buffer.type]!) : 0;
+  let [first, count] = [0, 0];
+  for (let index = 0; index < own.length; index++)
+    if (!agree(own.at(index), other.at(index), allowed) && count++ === 0) first = index;
+  const show = (elements: Elements): string => formatElement(buffer.type, elements.at(first));
+  return count > 0 ? [{ buffer: buffer.name, count, first, value: show(own), usual: show(other) }] : [];
+}
+
+const differencesOf = (run: Run, usual: Run, tolerance?: number): BufferDifference[] =>
+  run.buffers.flatMap((buffer, index) => differenceOf(buffer, usual.buffers[index]!, tolerance));
+
+function isSameOutcome(a: Run, b: Run, tolerance?: number): boolean {
+  const summary = (run: Run): string =>
+    JSON.stringify([fatesOf(run), printedLinesOf(run), run.findings.some(({ kind }) => kind === 'data-race')]);
+  return summary(a) === summary(b) && differencesOf(a, b, tolerance).length === 0;
+}
+
+const switchesOf = ({ schedule }: Trial): number => (schedule.includes(':') ? schedule.split(',').length : 0);
+
+/** Tries the schedules, groups them by outcome, and gives each group its shortest schedule. */
+export async function explore(explorer: Explorer, { runs, tolerance, perform }: Exploration): Promise<Outcome[]> {
+  const trials = await perform(Array.from({ length: runs }, (_, index): Task => ({ kind: 'try', index })));
+  const exact = new Map<string, { trial: Trial; runs: number }>();
+  for (const trial of trials) {
+    const group = exact.get(trial.digest) ?? exact.set(trial.digest, { trial, runs: 0 }).get(trial.digest)!;
+    group.runs++;
+    if (switchesOf(trial) < switchesOf(group.trial)) group.trial = trial;
+  }
+  // Sums of floats in another order differ in their bits, but are one outcome.
+  const groups: { trial: Trial; runs: number; run: Run }[] = [];
+  for (const group of exact.values()) {
+    const run = explorer.replay(group.trial.schedule);
+    const same = groups.find((other) => isSameOutcome(run, other.run, tolerance));
+    if (same) same.runs += group.runs;
+    else groups.push({ ...group, run });
+  }
+  const shortest = await perform(groups.map(({ trial }): Task => ({ kind: 'shrink', trial })));
+  const [usual, ...others] = groups.map((group, index): Outcome => {
+    const { schedule } = shortest[index]!;
+    const run = schedule === group.trial.schedule ? group.run : explorer.replay(schedule);
+    return { runs: group.runs, schedule, run, differences: differencesOf(run, groups[0]!.run, tolerance) };
+  });
+  return [usual!, ...others.sort((a, b) => b.runs - a.runs)];
+}
