@@ -20,6 +20,7 @@ export const FINDING_KINDS = [
   'assertion',
   'deadlock',
   'step-limit',
+  'api-misuse',
 ] as const;
 
 export type FindingKind = (typeof FINDING_KINDS)[number];
@@ -45,6 +46,8 @@ export interface FindingSite {
   stack: StackFrame[];
   /** The instruction's position on the run's timeline. */
   time: number;
+  /** A line of host code under `exec`, which has no work-item and no place on a timeline. */
+  isHost?: boolean;
 }
 
 /** One link in the chain of values that explains a finding. */

@@ -46,7 +46,8 @@ export class Allocations {
   readonly all: Allocation[] = [];
   /** Global and constant ones, by rising address. */
   private readonly byAddress: Allocation[] = [];
-  private nextAddress = APERTURE.global * APERTURE_SIZE + 2 ** 20;
+  /** `exec` moves this clear of the addresses that a host process uses. */
+  nextAddress = APERTURE.global * APERTURE_SIZE + 2 ** 20;
 
   constructor(private readonly memory: LinearMemory) {
     this.add({ name: 'an unknown address' });
