@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
+import { loadSubject } from '../compare/subject.ts';
 import { EXIT_STATUS } from '../failure.ts';
-import { loadInput, simulationOptions } from '../input.ts';
+import { type loadInput, simulationOptions } from '../input.ts';
 import { type LaunchFlags, launchOptions, repeatable, wholeNumber } from '../launch-flags.ts';
 import { judge } from '../verdict.ts';
 
@@ -10,8 +11,11 @@ interface DebugFlags extends LaunchFlags {
   checkpointMemory?: number;
 }
 
+/** Every source line keeps an instruction to stop at, and every variable a value. */
+const LOAD_DEFAULTS: Parameters<typeof loadInput>[2] = { inspectable: true };
+
 async function debugCommand(file: string, given: DebugFlags): Promise<void> {
-  const input = await loadInput(file, given, { inspectable: true });
+  const input = await loadSubject(file, given, LOAD_DEFAULTS);
   const { batch, execute: commands, checkpointMemory } = given;
   const { openDebugger } = await import('../debug/open.ts');
   const options = { ...simulationOptions(input), checkpointBytes: checkpointMemory && checkpointMemory * 2 ** 20 };
@@ -26,7 +30,7 @@ export function addDebugCommand(program: Command): void {
   const command = program
     .command('debug')
     .description('step through one launch, forwards and backwards')
-    .argument('<file>', 'HIP, CUDA, OpenCL, LLVM IR, or the name of a bundled scenario');
+    .argument('<file>', 'HIP, CUDA, OpenCL, LLVM IR, a record, or the name of a bundled scenario');
   for (const option of launchOptions()) command.addOption(option);
   command
     .optionsGroup('Debugger:')

@@ -25,6 +25,19 @@ function commandsToReach(session: Session, { buffer, index }: NonNullable<Openin
   return ['goto end', `origin @"${allocation?.name ?? buffer}"[${index}]`];
 }
 
+/** React chooses its build when it is loaded, and the one for development draws at half the speed. */
+async function loadScreen(): Promise<typeof import('./screen.tsx')> {
+  const { env } = process;
+  const earlier = env.NODE_ENV;
+  env.NODE_ENV = 'production';
+  try {
+    return await import('./screen.tsx');
+  } finally {
+    if (earlier === undefined) delete env.NODE_ENV;
+    else env.NODE_ENV = earlier;
+  }
+}
+
 /** Debugs a launch until the user quits: on a screen if there is a terminal, and otherwise from standard input. */
 export async function openDebugger(
   launch: Launch,
@@ -35,6 +48,8 @@ export async function openDebugger(
   const session = new Session(launch, options);
   const commands = [...(atWriteOf ? commandsToReach(session, atWriteOf) : []), ...(opening.commands ?? [])];
   let hadBadCommand = false;
-  hadBadCommand = await runPlain(session, commands, batch ? undefined : process.stdin, output);
+  const hasTerminal = process.stdin.isTTY && output.isTTY && process.env.TERM !== 'dumb';
+  if (hasTerminal && !batch) await (await loadScreen()).runScreen(session, commands, process.stdin, output);
+  else hadBadCommand = await runPlain(session, commands, batch ? undefined : process.stdin, output);
   return { findings: [...session.reported], hadBadCommand };
 }

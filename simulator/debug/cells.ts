@@ -63,3 +63,30 @@ export function readCells({ cursor }: Session, range: CellRange, first: number, 
     return { name, offset, text, isUnwritten: text === UNWRITTEN };
   });
 }
+
+/** The cell that is singled out, as an expression. */
+export function nameOfCell({ cursor }: Session, { allocation, element, offset, index }: CellRange): string {
+  const scope = cursor.scopeOf();
+  const [at, own] = [offset + index * element.bytes, innermostOf(scope.typeOfAllocation(allocation))];
+  const name = describeElement({ ...allocation, elementBytes: own.bytes || 1 }, at);
+  const [root] = name.split('[');
+  // A parameter may have been moved along its buffer, or have another type; a local may hide the name.
+  const isPlain = (): boolean => {
+    const value = new Evaluator(scope).evaluate(parseExpression(name));
+    return value.address === allocation.address + at && value.type.bytes === own.bytes;
+  };
+  try {
+    if (isPlain()) return name;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+  }
+  return `@"${root}"${name.slice(root!.length)}`;
+}
+
+/** The byte offsets in an allocation of the races that the session has been at. */
+export function racingOffsets({ racingCells, cursor }: Session, wanted: Allocation): Set<number> {
+  const here = [...racingCells.values()].filter(
+    (cells) => cells?.allocation === wanted && (cells.group ?? cursor.item.group) === cursor.item.group,
+  );
+  return new Set(here.flatMap((cells) => [...cells!.offsets]));
+}

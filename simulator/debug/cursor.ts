@@ -1,4 +1,4 @@
-import { type Dim3, type FindingSite, indexOfPoint, pointAt } from '../../compiler/index.ts';
+import { type Dim3, type Finding, type FindingSite, indexOfPoint, pointAt } from '../../compiler/index.ts';
 import { describePoint } from '../checks/wording.ts';
 import { hasLane } from '../machine/lane-masks.ts';
 import type { Machine } from '../machine/machine.ts';
@@ -26,6 +26,7 @@ export interface Stop {
   depth?: number;
   /** Whether to show the wave at the step that it has just run. */
   isJustAfter?: boolean;
+  finding?: Finding;
   /** Says why, once the session stands there. */
   announce?(): string[];
 }
@@ -37,7 +38,8 @@ export class Cursor {
   selected = 0;
   /** Whether stops at the present time are still to be reported. */
   isFresh = true;
-  private stop: Stop;
+  /** The latest. */
+  stop: Stop;
   private readonly machine: Machine;
 
   constructor(

@@ -1,5 +1,13 @@
 export type { Allocation } from '../machine/allocations.ts';
-export { type Cell, type CellRange, cellsAt, cellsOfAllocation, readCells } from './cells.ts';
+export {
+  type Cell,
+  type CellRange,
+  cellsAt,
+  cellsOfAllocation,
+  nameOfCell,
+  racingOffsets,
+  readCells,
+} from './cells.ts';
 export type { Command as DebuggerCommand } from './commands/command.ts';
 export { Interpreter } from './commands/interpreter.ts';
 export { type Output, Session, type SessionOptions } from './session.ts';

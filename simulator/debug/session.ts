@@ -18,6 +18,7 @@ import { Cursor, type Stop } from './cursor.ts';
 import { FindingsRun, showingSite, timeOfFinding } from './findings-run.ts';
 import { Origin } from './origin.ts';
 import { workItemOf } from './positions.ts';
+import { findRacingCells, type RacingCells } from './racing-cells.ts';
 import { Stepping, type Stride } from './stepping.ts';
 import { complete, DEFAULT_CHECKPOINT_CAP, Interrupted, type Task, Timeline, type Trigger } from './timeline.ts';
 import { Symbols } from './values/scope.ts';
@@ -48,6 +49,8 @@ export class Session {
   readonly findings: FindingsRun;
   /** The findings that the user has been told of. */
   readonly reported = new Set<Finding>();
+  /** Of the races that it has been at. */
+  readonly racingCells = new Map<Finding, RacingCells | undefined>();
   /** Expressions to print at every stop. */
   readonly displays: string[] = [];
   /** Where the latest move began. */
@@ -201,7 +204,7 @@ export class Session {
     return { kind: 'finding', finding, number: this.findings.known.indexOf(finding) + 1 };
   }
 
-  private stopAt(finding: Finding, index: number): Stop & { finding: Finding } {
+  private stopAt(finding: Finding, index: number): Stop {
     const site = finding.sites[index]!;
     const item = this.cursor.itemAt(site);
     const announce = (): string[] => [
@@ -254,6 +257,10 @@ export class Session {
     let stops: Stop[];
     try {
       stops = yield* task;
+      for (const { finding } of stops) {
+        if (finding?.kind.endsWith('-race') && !this.racingCells.has(finding))
+          this.racingCells.set(finding, yield* findRacingCells(timeline, finding));
+      }
     } catch (error) {
       const wave = machine.state.turn?.wave;
       if (!(error instanceof Interrupted && direction === 'forward' && wave)) {
@@ -285,7 +292,7 @@ export class Session {
     ];
   }
 
-  private arrive(stops: (BreakpointStop & { finding?: Finding })[], withIr = false): Output[] {
+  private arrive(stops: BreakpointStop[], withIr = false): Output[] {
     this.cursor.arrive(stops[0]!);
     for (const { breakpoint } of stops) if (breakpoint?.isTemporary) this.breakpoints.remove(breakpoint);
     return [

@@ -41,6 +41,7 @@ export interface LaneValue {
 
 /** Writes older than this many steps are not "just written". */
 const RECENT_STEPS = 2000;
+const MOST_IR_VALUES_LISTED = 40;
 const MOST_SCALARS_LISTED = 24;
 
 export const waveCount = ({ launch }: Session): number => Math.ceil(volumeOf(launch.block) / launch.waveSize);
@@ -122,6 +123,16 @@ export function irValuesOf({ cursor }: Session, most: number): NamedValue[] {
   return scope.irValues
     .slice(-most)
     .map((value) => ({ name: `%${value.name}`, text: textOf(scope, () => scope.valueOfIr(value)) }));
+}
+
+/** What a screen lists: displayed expressions, arguments, and the locals or else the latest IR values. */
+export function listedValues(session: Session): NamedValue[] {
+  const scope = session.cursor.scopeOf();
+  const inner = scope.entry?.level.scope ? variablesOf(session, 'locals') : irValuesOf(session, MOST_IR_VALUES_LISTED);
+  const outer = variablesOf(session, 'arguments').filter(
+    ({ name }) => !inner.some((value) => value.name === `%${name.replace('%', '')}`),
+  );
+  return [...outer, ...inner, ...session.displays.map((name) => ({ name, text: valueText(scope, name) }))];
 }
 
 /** An expression in every lane of the focused wave. It fails only if it fails in all. */

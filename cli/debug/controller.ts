@@ -1,0 +1,212 @@
+import type { Key } from 'node:readline';
+import { setImmediate } from 'node:timers/promises';
+import { InputError } from '../../compiler/index.ts';
+import {
+  acrossLanes,
+  cellsAt,
+  cellsOfAllocation,
+  type DebuggerCommand,
+  Interpreter,
+  Interrupted,
+  listedValues,
+  type Output,
+  recentWrites,
+  type Session,
+  type Task,
+} from '../../simulator/index.ts';
+import { findKey } from './keys.ts';
+import { editPrompt } from './prompt.ts';
+import type { LogEntry, ViewState } from './view-state.ts';
+
+/** Work between looks at the keyboard, and between redraws while a command runs. */
+const SLICE_MS = 30;
+const PROGRESS_MS = 250;
+const MOST_LOG_ENTRIES = 2000;
+
+/** Turns keys into commands and changes of view. Long commands run in slices, so that they can be interrupted. */
+export class Controller {
+  readonly view: ViewState;
+  readonly interpreter: Interpreter;
+  /** Panes note here what only their layout decides, for the keys that scroll them. */
+  readonly measures = { memoryColumns: 8, logScroll: [0, 0] as [number, number], helpScroll: 0 };
+  private readonly history: string[] = [];
+  /** Keys that were typed while a command ran. */
+  private readonly queue: Key[] = [];
+  private isRunning = false;
+  private wantsInterrupt = false;
+  private isClosed = false;
+
+  constructor(
+    readonly session: Session,
+    private readonly draw: () => void,
+    private readonly finish: (error?: unknown) => void,
+  ) {
+    this.interpreter = new Interpreter(session, this.ownCommands());
+    const { assumptions, notices, module } = session.launch;
+    const notes = [...notices, ...(assumptions.length > 0 ? [`Assumed: ${assumptions.join(' ')}`] : [])];
+    const [first] = session.symbols.allocations;
+    this.view = {
+      ...{
+        pane: 'source',
+        tab: 'output',
+        showsIr: false,
+        isZoomed: false,
+        file: module.source.path,
+        line: 1,
+        variable: 0,
+        finding: 0,
+      },
+      ...{ memory: first && cellsOfAllocation(session, first), followsWrites: true, writes: { offsets: new Map() } },
+      ...{
+        earlierValues: new Map(),
+        log: notes.map((text) => ({ kind: 'text', text })),
+        replyStart: notes.length,
+        logScroll: 0,
+      },
+    };
+    this.follow();
+  }
+
+  /** Runs the first commands, then looks for findings whenever the user does nothing. */
+  async start(commands: string[]): Promise<void> {
+    this.draw();
+    for (const command of commands) await this.execute(command, true);
+    const task = this.session.findings.upTo(0);
+    do await setImmediate();
+    while (!this.isClosed && (this.isRunning || !task.next().done));
+    if (!this.isClosed) this.draw();
+  }
+
+  quit(error?: unknown): void {
+    this.isClosed = true;
+    this.wantsInterrupt = true;
+    this.finish(error);
+  }
+
+  press(key: Key): void {
+    const cancels = key.name === 'escape' || (key.ctrl === true && key.name === 'c');
+    if (this.isRunning) {
+      this.wantsInterrupt ||=
+        cancels || (key.sequence === 'q' && this.view.busyWith !== undefined && this.queue.length === 0);
+      if (cancels) this.queue.length = 0;
+      else this.queue.push(key);
+      return;
+    }
+    try {
+      if (this.view.prompt) this.edit(key, cancels);
+      else findKey(key, this.view)?.(this);
+      if (!this.isRunning && !this.isClosed && this.queue.length === 0) this.draw();
+    } catch (error) {
+      this.quit(error);
+    }
+  }
+
+  /** `isTyped` commands are echoed, and their replies are brought to the front. */
+  run(line: string, isTyped = false): void {
+    this.execute(line, isTyped).catch((error: unknown) => this.quit(error));
+  }
+
+  say(...entries: LogEntry[]): void {
+    const { view } = this;
+    view.log = [...view.log, ...entries].slice(-MOST_LOG_ENTRIES);
+    view.replyStart = Math.max(0, view.log.length - entries.length);
+    view.logScroll = 0;
+    if (entries.some(({ kind }) => kind !== 'command')) view.tab = 'output';
+  }
+
+  private edit(key: Key, cancels: boolean): void {
+    const { view, history, interpreter } = this;
+    const prompt = view.prompt!;
+    const submits = key.name === 'return' || key.name === 'enter';
+    if (!submits && !cancels && !(key.name === 'backspace' && !prompt.text)) {
+      view.prompt = editPrompt(prompt, key, { history, complete: (line) => interpreter.complete(line) });
+      return;
+    }
+    view.prompt = undefined;
+    const line = prompt.text.trim();
+    if (submits && line && line !== history.at(-1)) history.push(line);
+    if (submits) this.run(line, true);
+  }
+
+  private async execute(line: string, isTyped: boolean): Promise<void> {
+    const { session, view } = this;
+    const [before, values] = [this.moment(), listedValues(session)];
+    const [time, item] = [session.timeline.time, JSON.stringify(session.cursor.item)];
+    let reply: LogEntry[];
+    [this.isRunning, this.wantsInterrupt] = [true, false];
+    try {
+      reply = (await this.drive(this.interpreter.execute(line), line)).filter(({ kind }) => kind !== 'place');
+    } catch (error) {
+      if (!(error instanceof InputError || error instanceof Interrupted)) throw error;
+      const place = error instanceof InputError && error.place ? `${error.place.file}:${error.place.line}: ` : '';
+      reply = [{ kind: 'error', text: place + (error.message || 'interrupted') }];
+    }
+    [this.isRunning, view.busyWith] = [false, undefined];
+    if (this.isClosed || this.interpreter.hasQuit) return this.quit();
+    this.say(...(isTyped && line ? [{ kind: 'command', text: line } as const] : []), ...reply);
+    if (before !== this.moment()) {
+      const hasMoved = time !== session.timeline.time;
+      const isSameItem = item === JSON.stringify(session.cursor.item);
+      view.earlierValues = new Map(hasMoved && isSameItem ? values.map(({ name, text }) => [name, text]) : []);
+      this.follow(hasMoved);
+    }
+    if (this.queue.length === 0) this.draw();
+    while (!this.isRunning && !this.isClosed && this.queue.length > 0) this.press(this.queue.shift()!);
+  }
+
+  private async drive(task: Task<Output[]>, line: string): Promise<Output[]> {
+    let [sliced, drawn] = [performance.now(), performance.now()];
+    let next = task.next();
+    while (!next.done) {
+      if (performance.now() - drawn > PROGRESS_MS && !this.isClosed) {
+        this.view.busyWith = line || 'the last command';
+        this.draw();
+        drawn = performance.now();
+      }
+      if (performance.now() - sliced > SLICE_MS) {
+        await setImmediate();
+        sliced = performance.now();
+      }
+      const interrupts = this.wantsInterrupt;
+      this.wantsInterrupt = false;
+      next = interrupts ? task.throw(new Interrupted()) : task.next();
+    }
+    return next.value;
+  }
+
+  private moment(): string {
+    const { timeline, cursor } = this.session;
+    return JSON.stringify([timeline.time, cursor.item, cursor.selected, cursor.levels.at(-1)?.key]);
+  }
+
+  private follow(hasMoved = false): void {
+    const { session, view } = this;
+    const { cursor } = session;
+    const level = cursor.selected > 0 ? cursor.stack.at(-1 - cursor.selected)?.level : cursor.levels.at(-1);
+    if (level) Object.assign(view, { file: level.file, line: level.line });
+    if (!hasMoved) return;
+    view.writes = recentWrites(session);
+    const race = cursor.stop.finding && session.racingCells.get(cursor.stop.finding);
+    if (race) view.memory = cellsOfAllocation(session, race.allocation, [...race.offsets][0]);
+    const { latest } = view.writes;
+    if (latest && view.followsWrites && !race)
+      view.memory = cellsOfAllocation(session, latest.allocation, latest.offset);
+  }
+
+  private ownCommands(): DebuggerCommand[] {
+    const shared = { usage: 'EXPR', completes: 'expression' } as const;
+    const spread = (session: Session, text: string): [] => {
+      acrossLanes(session, text);
+      Object.assign(this.view, { spread: text, tab: 'lanes' });
+      return [];
+    };
+    const memory = (session: Session, text: string): [] => {
+      Object.assign(this.view, { memory: cellsAt(session, text), tab: 'memory', pane: 'memory', followsWrites: false });
+      return [];
+    };
+    return [
+      { ...shared, name: 'spread', summary: 'keep an expression in the Lanes pane', run: spread },
+      { ...shared, name: 'memory', summary: 'show an array or a pointer in the Memory pane', run: memory },
+    ];
+  }
+}

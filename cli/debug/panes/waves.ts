@@ -1,0 +1,103 @@
+import { volumeOf } from '../../../compiler/index.ts';
+import { describeLanes, maskOf, type WaveView, wavesOf } from '../../../simulator/index.ts';
+import { type Area, type Content, firstShown, shown } from './pane.tsx';
+import { waitingMark } from './source.ts';
+
+const WAVE_MARKS: Record<WaveView['status'], string> = {
+  running: '▶',
+  ready: '▷',
+  barrier: '‖',
+  done: '✓',
+  pending: '·',
+};
+const WAVE_WORDS: Record<WaveView['status'], string> = {
+  running: 'running',
+  ready: 'ready',
+  barrier: 'barrier',
+  done: 'done',
+  pending: 'not started',
+};
+const LANES_IN_BLOCK = 8;
+
+/** One character for each workgroup, or for each run of them in a large grid. */
+function groupMap({ controller: { session }, colours, width }: Area, rows: number): string[] {
+  const { timeline, cursor, launch, machine } = session;
+  const count = volumeOf(launch.grid);
+  const each = Math.ceil(count / (width * rows));
+  const running = new Set(machine.state.residents.map(({ index }) => Math.floor(index / each)));
+  const cells = Array.from({ length: Math.ceil(count / each) }, (_, cell) => {
+    const mark = running.has(cell) ? '▶' : timeline.statusOfGroup(cell * each) === 'done' ? '✓' : '·';
+    if (cell === Math.floor(cursor.item.group / each)) return colours.isColorSupported ? colours.inverse(mark) : '@';
+    return (mark === '▶' ? colours.yellow : mark === '✓' ? colours.green : String)(mark);
+  });
+  return Array.from({ length: Math.ceil(cells.length / width) }, (_, row) =>
+    cells.slice(row * width, (row + 1) * width).join(''),
+  );
+}
+
+export function wavesPane(area: Area): Content {
+  const { controller, colours, width, height } = area;
+  const { cursor, launch } = controller.session;
+  const groups = volumeOf(launch.grid);
+  const waves = wavesOf(controller.session, cursor.item.group);
+  const map = groups > 1 ? groupMap(area, Math.max(1, Math.min(4, height - waves.length))) : [];
+  const room = height - map.length;
+  const paint = ({ status }: WaveView, text: string): string =>
+    (status === 'running' ? colours.yellow : status === 'done' ? colours.dim : String)(text);
+  const pointer = ({ index }: WaveView): string => (index === cursor.item.wave ? '›' : ' ');
+  const long = waves.map((wave) => {
+    const { index, status, level, activeCount, laneCount } = wave;
+    const lanes = level && width >= 36 ? `  ${activeCount}/${laneCount} lanes` : '';
+    return paint(
+      wave,
+      `${pointer(wave)}w${index} ${WAVE_MARKS[status]} ${WAVE_WORDS[status].padEnd(7)}${level ? ` line ${level.line}` : ''}${lanes}`,
+    );
+  });
+  const perRow = Math.max(1, Math.floor(width / 4));
+  const short = Array.from({ length: Math.ceil(waves.length / perRow) }, (_, row) =>
+    waves
+      .slice(row * perRow, (row + 1) * perRow)
+      .map((wave) => paint(wave, `${pointer(wave)}${wave.index}${WAVE_MARKS[wave.status]}`.padEnd(4)))
+      .join(''),
+  );
+  const first = firstShown(Math.floor(cursor.item.wave / perRow), short.length, room);
+  return {
+    title: groups > 1 ? 'Workgroups, waves' : 'Waves',
+    lines: [...map, ...(long.length <= room ? long : short.slice(first))],
+  };
+}
+
+/** The execution mask as a strip, a pointer to the focused lane, and the divergence stack. */
+export function maskPane({ controller: { session }, colours, width, height }: Area): Content {
+  const { lanes, waiting } = maskOf(session);
+  const { lane } = session.cursor.item;
+  const gap = width > lanes.length + LANES_IN_BLOCK ? ' ' : '';
+  const blocks = (cells: string[]): string =>
+    cells.map((cell, index) => (index % LANES_IN_BLOCK === 0 ? gap + cell : cell)).join('');
+  const strip = lanes.map((state) =>
+    state === 'active' ? colours.green('█') : state === 'ended' ? colours.dim('·') : colours.yellow(waitingMark(state)),
+  );
+  const ruler = lanes.map((_, index) => {
+    const [start, label] = [index - (index % LANES_IN_BLOCK), String(index - (index % LANES_IN_BLOCK))];
+    const isCovered = lane >= start && lane < start + label.length;
+    return index === lane ? colours.cyan('▲') : colours.dim((!isCovered && label[index - start]) || ' ');
+  });
+  const entries = waiting.map(
+    ({ lanes: held, level }, index) =>
+      `${colours.yellow(waitingMark(index))} ${level ? `at line ${level.line}` : 'in a header'}: ${describeLanes(held)}`,
+  );
+  const active = lanes.filter((state) => state === 'active').length;
+  const own = lanes[lane];
+  const note =
+    own === 'active'
+      ? ''
+      : own === 'ended'
+        ? `; lane ${lane} has ended`
+        : `; lane ${lane} waits at line ${waiting[own!]?.level?.line}`;
+  const stack = entries.length > height - 2 ? [entries.map((entry) => entry.replace(/: .*/, '')).join('  ')] : entries;
+  return {
+    title: 'Mask',
+    note: shown(`${active} of ${lanes.length} lanes active${note}`),
+    lines: [blocks(strip), blocks(ruler), ...stack.map((entry) => ` ${entry}`)],
+  };
+}
