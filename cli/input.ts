@@ -6,7 +6,10 @@ import {
   createBuffer,
   findParameter,
   InputError,
+  type IrFunction,
   inFlag,
+  isOpenCl,
+  kernelsOf,
   type Launch,
   type LaunchBuffer,
   type LoadedModule,
@@ -15,6 +18,7 @@ import {
   parseDiagnostics,
   parseValue,
   readInputFile,
+  selectKernel,
 } from '../compiler/index.ts';
 import { parseSchedule, type RunOptions } from '../simulator/index.ts';
 import { mergeFlags, readDirectives } from './directives.ts';
@@ -79,6 +83,17 @@ function compilerNotices({ compiler, optimize, warnings }: LoadedModule): string
   ];
 }
 
+/** As `selectKernel`, with errors that speak of the user's file and not of the IR made from it. */
+export function kernelOf({ module, source, language }: LoadedModule, name: string | undefined): IrFunction {
+  if (language !== 'ir' && kernelsOf(module).length === 0) {
+    const hint = isOpenCl(language)
+      ? 'no function is marked `kernel`'
+      : 'no function is __global__, or none is instantiated: add a line such as `template __global__ void k<float>(float *);`';
+    throw new InputError(`${source.path} defines no kernel: ${hint}`);
+  }
+  return selectKernel({ ...module, source }, name);
+}
+
 /** Everything from FILE and the flags to a launch. */
 export async function loadInput<Flags extends LaunchFlags>(
   file: string,
@@ -87,7 +102,8 @@ export async function loadInput<Flags extends LaunchFlags>(
 ): Promise<Input<Flags>> {
   const program = loadProgram(file, given, defaults);
   const { flags, module, notices } = program;
-  const launch = buildLaunch(module, { ...flags, args: flags.arg, symbols: flags.symbol });
+  const kernel = kernelOf(program, flags.kernel).name;
+  const launch = buildLaunch(module, { ...flags, kernel, args: flags.arg, symbols: flags.symbol });
   launch.notices = [...new Set([...notices, ...compilerNotices(program), ...launch.notices])];
   return { ...program, launch };
 }

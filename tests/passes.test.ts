@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { simulate } from '../simulator/index.ts';
 import {
   buildLaunch,
   compileToIr,
@@ -11,6 +10,7 @@ import {
   placesOf,
   readModule,
 } from '../compiler/index.ts';
+import { simulate } from '../simulator/index.ts';
 
 /** Every kernel takes `in` and `out`. `registers` says that nothing of it may stay in private memory. */
 const KERNELS = {

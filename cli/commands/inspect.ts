@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { kernelsOf, selectKernel } from '../../compiler/index.ts';
-import { loadProgram } from '../input.ts';
+import { kernelsOf } from '../../compiler/index.ts';
+import { kernelOf, loadProgram } from '../input.ts';
 import { type LaunchFlags, sourceOptions, wholeNumber } from '../launch-flags.ts';
 import { formatInspection, inspect } from '../report/inspection.ts';
 import { coloursFor } from '../terminal.ts';
@@ -9,7 +9,7 @@ function inspectCommand(file: string, given: LaunchFlags & { json?: boolean }): 
   const program = loadProgram(file, given);
   const { module, flags } = program;
   // A file's own --kernel says what to run, and should not hide the others here.
-  const kernels = given.kernel === undefined ? kernelsOf(module) : [selectKernel(module, given.kernel)];
+  const kernels = given.kernel === undefined ? kernelsOf(module) : [kernelOf(program, given.kernel)];
   const inspection = inspect(program, kernels, flags.dynamicLds);
   process.stdout.write(
     flags.json ? `${JSON.stringify(inspection)}\n` : formatInspection(inspection, coloursFor(process.stdout)),

@@ -6,7 +6,8 @@ import { scanIncludes } from './includes.ts';
 /** The embedded clang sees no disk. It gets copies, which an overlay puts at their real paths. */
 async function runWith(job: ClangJob, files: ClangJob['overlay']): Promise<ClangResult> {
   const { runLLVM, Exit } = await import('@yowasp/clang');
-  const copies = [...files];
+  // Clang asserts that its working directory exists, and in an overlay only a file can make it so.
+  const copies: [string, string | Uint8Array][] = [...files, [resolve('.gpudbg-placeholder'), '']];
   const tree: Tree = {
     copies: Object.fromEntries(copies.map(([, contents], index) => [index, contents])),
     overlay: overlayDescription(copies.map(([path], index) => [path, `/copies/${index}`])),
