@@ -1,7 +1,8 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { type Profile, profile, type Registers } from '../../simulator/index.ts';
+import { loadSubject, type Subject } from '../compare/subject.ts';
 import { EXIT_STATUS } from '../failure.ts';
-import { bufferName, type Input, loadInput, simulationOptions } from '../input.ts';
+import { bufferName, simulationOptions } from '../input.ts';
 import { type LaunchFlags, launchOptions, wholeNumber } from '../launch-flags.ts';
 import { writeFileAtomically } from '../output-files.ts';
 import { compiledRegisters } from '../profile/registers.ts';
@@ -25,12 +26,12 @@ const atMost = (most: number, value: number): number => {
   return value;
 };
 
-async function registersOf({ launch, flags: { vgprs } }: Input<ProfileFlags>): Promise<Registers | undefined> {
+async function registersOf({ launch, flags: { vgprs } }: Subject<ProfileFlags>): Promise<Registers | undefined> {
   if (vgprs === 'estimate') return undefined;
   return vgprs === undefined ? compiledRegisters(launch) : { vgprs, source: 'given' };
 }
 
-function profileWithProgress(input: Input<ProfileFlags>, registers: Registers | undefined): Profile {
+function profileWithProgress(input: Subject<ProfileFlags>, registers: Registers | undefined): Profile {
   const progress = new ProgressBar('workgroups');
   try {
     return profile(input.launch, {
@@ -46,7 +47,7 @@ function profileWithProgress(input: Input<ProfileFlags>, registers: Registers | 
 
 async function profileCommand(file: string, given: ProfileFlags): Promise<void> {
   const isSampled = given.sample !== undefined;
-  const input = await loadInput<ProfileFlags>(file, { ...given, deferBuffers: isSampled }, { optimize: 2 });
+  const input = await loadSubject<ProfileFlags>(file, { ...given, deferBuffers: isSampled }, { optimize: 2 });
   const { launch, flags } = input;
   if (isSampled && flags.check?.length) launch.notices.push('--check is not applied, because only a sample runs.');
   if (launch.buffers.some(({ deferred }) => deferred))
@@ -75,7 +76,7 @@ export function addProfileCommand(program: Command): void {
   const command = program
     .command('profile')
     .description('estimate cycles, LDS conflicts, coalescing, divergence and occupancy, by source line')
-    .argument('<file>', 'source (compiled with -O2 by default), LLVM IR, or the name of a bundled scenario');
+    .argument('<file>', 'source (compiled with -O2 by default), LLVM IR, a record, or the name of a bundled scenario');
   for (const option of launchOptions()) command.addOption(option);
   command
     .optionsGroup('Profile:')

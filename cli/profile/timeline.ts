@@ -9,7 +9,7 @@ const SYMBOLS: Record<Activity, { symbol: string; colour: 'green' | 'yellow' | '
   barrier: { symbol: '.', colour: 'blue' },
   untimed: { symbol: '?', colour: 'dim' },
 };
-const LABEL_WIDTH = 10;
+const LABEL_WIDTH = 14;
 
 /** Each column shows the activity that is most behind its due, so that short ones that recur still show in proportion. */
 function columnsOf(spans: GroupTimeline['waves'][number], cyclesPerColumn: number): Activity[] {
@@ -38,7 +38,13 @@ export function formatTimeline({ group, cycles, waves }: GroupTimeline, width: n
   const shown = (Object.keys(SYMBOLS) as Activity[]).filter((activity) => rows.some((row) => row.includes(activity)));
   return [
     `${colours.bold('Timeline')} of workgroup ${describePoint(group)}, ${plural(Math.round(cycles), 'cycle')}`,
-    ...rows.map((row, wave) => `  wave ${wave}`.padEnd(LABEL_WIDTH) + row.map(paint).join('')),
+    ...rows.flatMap((row, wave) => {
+      const isSame = (other?: Activity[]): boolean => String(other) === String(row);
+      if (isSame(rows[wave - 1])) return [];
+      let last = wave;
+      while (isSame(rows[last + 1])) last++;
+      return (last > wave ? `  waves ${wave}-${last}` : `  wave ${wave}`).padEnd(LABEL_WIDTH) + row.map(paint).join('');
+    }),
     ' '.repeat(LABEL_WIDTH) + shown.map((activity) => `${paint(activity)} ${activity}`).join('   '),
   ];
 }

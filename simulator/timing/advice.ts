@@ -114,9 +114,9 @@ function* codeRemarks({ tallies, attribution, launch }: Evidence): Generator<Rem
       cycles: share * attribution.ofUsage(tally.usage),
     };
   }
-  for (const [site, { cycles, idle }] of tallies.divergence) {
+  for (const [site, { cycles, idle, idleVector }] of tallies.divergence) {
     yield {
-      ...{ kind: 'divergence', site, cycles: attribution.ofIssue({ alone: idle, vector: idle }) },
+      ...{ kind: 'divergence', site, cycles: attribution.ofIssue({ alone: idle, vector: idleVector }) },
       message: `Lanes of one wave part here, and ${percent(idle / cycles)} of them idle until they meet again.`,
       fix: `Give each run of ${launch.waveSize} work-items the same path: branch on the wave's number, or group similar work together.`,
     };

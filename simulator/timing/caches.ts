@@ -10,6 +10,8 @@ interface Touch {
   position: number;
   /** When the data arrives, on its workgroup's clock. */
   ready: number;
+  /** How long it took to come. */
+  latency: number;
 }
 
 const RESOURCE_OF: Partial<Record<CacheLevel['name'], number>> = {
@@ -68,6 +70,7 @@ export class Caches {
   serve(
     wave: WaveClock,
     allocation: number,
+    firstLine: number,
     lines: number[],
     isWrite: boolean,
     skipsL1: boolean,
@@ -78,39 +81,26 @@ export class Caches {
     const touches = this.touchesOf(isWrite ? -allocation : allocation);
     let slowest = 0;
     // Lines with the same history, which is most often all of them, are served together.
-    let [run, own, other, arrival] = [0, NEVER, NEVER, 0];
-    const started: Touch[] = [];
-    const flush = (): void => {
-      if (run === 0) return;
-      const latency = this.fetch(group, run, own, other, isWrite || skipsL1, usage);
-      for (const touch of started.splice(0)) touch.ready = wave.time + latency;
-      // Another wave may have asked for the line so recently that it is still on its way.
-      slowest = Math.max(slowest, latency, Math.min(arrival - wave.time, this.chip.levels.at(-1)!.latency));
-      [run, arrival] = [0, 0];
-    };
-    for (let index = 0; index < lines.length; index++) {
-      let touch = touches.get(lines[index]!);
+    for (let first = 0, end = 0; first < lines.length; first = end) {
+      const touch = touches.get(firstLine + lines[first]!);
       const isOwn = touch?.group === group.index;
-      const ownDistance = isOwn ? Math.abs(wave.touchedBytes - touch!.position) : NEVER;
-      const otherDistance = touch && !isOwn ? Math.abs(group.index - touch.group) : NEVER;
-      if (ownDistance !== own || otherDistance !== other) flush();
-      own = ownDistance;
-      other = otherDistance;
-      run++;
-      if (!touch) {
-        touch = { group: 0, position: 0, ready: 0 };
-        touches.set(lines[index]!, touch);
-        this.touchCount++;
-      }
-      if (isOwn) arrival = Math.max(arrival, touch.ready);
-      else {
-        started.push(touch);
-        group.footprint += lineBytes;
-      }
-      touch.group = group.index;
-      touch.position = wave.touchedBytes;
+      for (end++; end < lines.length && touches.get(firstLine + lines[end]!) === touch; ) end++;
+      const own = isOwn ? Math.abs(wave.touchedBytes - touch.position) : NEVER;
+      const other = touch && !isOwn ? Math.abs(group.index - touch.group) : NEVER;
+      if (!isOwn) group.footprint += (end - first) * lineBytes;
+      const latency = this.fetch(group, end - first, own, other, isWrite || skipsL1, usage);
+      const ready = isOwn ? touch.ready : wave.time + latency;
+      // Another wave may have asked for the line so recently that it is still on its way.
+      slowest = Math.max(slowest, latency, isOwn ? Math.min(ready - wave.time, touch.latency) : 0);
+      const latest = {
+        group: group.index,
+        position: wave.touchedBytes,
+        ready,
+        latency: isOwn ? touch.latency : latency,
+      };
+      for (let index = first; index < end; index++) touches.set(firstLine + lines[index]!, latest);
+      if (!touch) this.touchCount += end - first;
     }
-    flush();
     wave.touchedBytes += lines.length * lineBytes;
     return slowest;
   }
@@ -132,7 +122,8 @@ export class Caches {
     const isNear = other < this.concurrentGroups;
     const otherBytes = isNear ? 0 : other * Math.max(lineBytes, this.freshBytesPerGroup);
     if (own === NEVER && !isNear) group.freshBytes += lines * lineBytes;
-    let [missing, latency] = [1, 0];
+    let missing = 1;
+    let latency = 0;
     for (let index = skipsL1 ? this.l2 : 0; missing > 0; index++) {
       const level = levels[index]!;
       // Consecutive workgroups go to different dies, each with an L2 of its own.

@@ -49,6 +49,22 @@ export class WaveClock {
     if (last?.activity === kind) last.end = this.time;
     else spans.push({ activity: kind, start: this.time - cycles, end: this.time, step });
   }
+
+  /** Lengthens the spans since the last barrier: those of the activity that had to queue, or else all. */
+  delay(activity: Activity, cycles: number): void {
+    const spans = this.spans!.slice(Math.min(this.settledSpans, MOST_SPANS));
+    const queues = spans.some((span) => span.activity === activity);
+    const lengthOf = (span: Span): number => (!queues || span.activity === activity ? span.end - span.start : 0);
+    const total = spans.reduce((sum, span) => sum + lengthOf(span), 0);
+    let shift = 0;
+    for (const span of spans) {
+      const more = (cycles * lengthOf(span)) / total;
+      span.start += shift;
+      shift += more;
+      span.end += shift;
+    }
+    this.time += shift;
+  }
 }
 
 /** A workgroup on a unit of its own. Its waves run side by side, and compete, from one barrier to the next. */
@@ -90,21 +106,24 @@ export class GroupClock {
     }
     const alone = slowest[USE.alone]!;
     let length = alone;
-    for (let resource = 0; resource < RESOURCES.length; resource++)
-      length = Math.max(length, contended(alone, slowest[resource]!, all[resource]! / serversOf(chip, resource)));
-    const [start, end] = [this.time, this.time + length + extra];
+    let busiest = 0;
+    for (let resource = 0; resource < RESOURCES.length; resource++) {
+      const needed = contended(alone, slowest[resource]!, all[resource]! / serversOf(chip, resource));
+      if (needed > length) busiest = resource;
+      length = Math.max(length, needed);
+    }
+    const end = this.time + length + extra;
     for (let index = 0; index < waves.length; index++) {
       const wave = waves[index]!;
-      const barrier = onWait?.(index, alone - wave.usage[USE.alone]! + extra);
-      const { spans } = wave;
-      if (spans && alone > 0) {
-        const stretch = (time: number): number => (time <= start ? time : start + ((time - start) * length) / alone);
-        for (const span of spans.slice(Math.max(0, wave.settledSpans - 1)))
-          [span.start, span.end] = [stretch(span.start), stretch(span.end)];
-        wave.time = stretch(wave.time);
-      }
+      const own = wave.usage[USE.alone]!;
+      const barrier = onWait?.(index, alone - own + extra);
+      if (wave.spans && length > alone)
+        wave.delay(
+          busiest <= USE.scalar ? 'compute' : busiest === USE.lds ? 'LDS' : 'memory',
+          own * (length / alone - 1),
+        );
       if (barrier) wave.spend('barrier', end - wave.time, barrier);
-      wave.settledSpans = spans?.length ?? 0;
+      wave.settledSpans = wave.spans?.length ?? 0;
       wave.time = end;
       wave.usage.fill(0);
     }

@@ -1,7 +1,7 @@
 import type { Chip } from './chips.ts';
 
 export interface Coalesced {
-  /** The cache lines touched, numbered from the allocation's start. */
+  /** The cache lines touched, numbered from the first lane's. */
   lines: number[];
   /** Lanes that repeat their neighbour's address count once. */
   usedBytes: number;
@@ -33,7 +33,11 @@ function quadCycles(lanes: readonly number[], offsets: ArrayLike<number>, size: 
 export function coalesce(chip: Chip, lanes: readonly number[], offsets: ArrayLike<number>, size: number): Coalesced {
   const shift = 31 - Math.clz32(chip.lineBytes);
   const lines: number[] = [];
-  let [usedBytes, previous, highest, isRegular] = [0, -1, -1, true];
+  const firstLine = offsets[lanes[0]!]! >>> shift;
+  let usedBytes = 0;
+  let previous = -1;
+  let highest = -1;
+  let isRegular = true;
   for (let position = 0; position < lanes.length; position++) {
     const lane = lanes[position]!;
     const offset = offsets[lane]!;
@@ -41,7 +45,8 @@ export function coalesce(chip: Chip, lanes: readonly number[], offsets: ArrayLik
     if (position > 0 && (lane & 3) !== 0 && offset !== previous + size) isRegular = false;
     previous = offset;
     usedBytes += size;
-    for (let line = offset >>> shift; line <= (offset + size - 1) >>> shift; line++) {
+    const last = ((offset + size - 1) >>> shift) - firstLine;
+    for (let line = (offset >>> shift) - firstLine; line <= last; line++) {
       if (line > highest) highest = lines[lines.push(line) - 1]!;
       else if (line < highest && !lines.includes(line)) lines.push(line);
     }

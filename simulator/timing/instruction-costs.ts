@@ -20,7 +20,10 @@ const FREE_OPCODES = new Set(
   'trunc bitcast freeze ptrtoint inttoptr extractvalue insertvalue shufflevector alloca unreachable fneg'.split(' '),
 );
 const MEMORY_OPCODES = new Set(['load', 'store', 'atomicrmw', 'cmpxchg']);
-const FLOAT_OPCODES = /^(f(add|sub|mul|div|rem|cmp)|fp|[su]itofp)/;
+const FLOAT_OPCODES = new Set('fadd fsub fmul fdiv frem fcmp fpext fptrunc fptosi fptoui sitofp uitofp'.split(' '));
+const DIVISIONS = new Set(['sdiv', 'udiv', 'srem', 'urem']);
+/** These are one instruction even for 64 bits. */
+const WIDE_OPCODES = new Set(['zext', 'sext', 'icmp', 'shl', 'lshr', 'ashr']);
 
 const DIVIDE: Record<number, Mix> = {
   32: { simple: 10, transcendental: 1 },
@@ -28,31 +31,32 @@ const DIVIDE: Record<number, Mix> = {
 };
 const QUICK_DIVIDE: Mix = { simple: 1, transcendental: 1 };
 
-/** By a function's name without mangling, prefix and types: the first match counts. For 32 bits, then for 64. */
-const CALLS: [RegExp, Mix, Mix?][] = [
-  [/^(lifetime|assume|expect|dbg|experimental|invariant|donothing|sched|fabs$|wave\.barrier|wavefrontsize)/, FREE],
+/**
+ * By the start of a function's name, less its mangling and library: the first match counts. For 32 bits, then for 64.
+ * Regular expressions would take longer to compile than a small launch takes to time.
+ */
+const CALLS: [prefixes: string, Mix, Mix?][] = [
+  ['get_global_id get_global_linear', { simple: 2 }],
+  ['get_ workitem workgroup dispatch implicitarg kernarg queue wavefrontsize', FREE],
+  ['lifetime assume expect dbg experimental invariant donothing sched fabs wave.barrier', FREE],
+  ['s. barrier work_group_barrier mem_fence read_mem_fence write_mem_fence', { scalar: 1 }],
+  ['fma. fma_ fmuladd mad. mad_f', ONE, { fma64: 1 }],
+  ['mfma smfmac wmma', { matrix: 1 }],
+  ['ds. sub_group_shuffle sub_group_broadcast', { simple: 1, exchange: 1 }],
+  ['wfred wfscan wave.reduce sub_group_ work_group_', { simple: 12 }],
+  ['native_ half_ rcp rsq.', QUICK_DIVIDE, { transcendental64: 1 }],
+  ['sqrt', { simple: 16, transcendental: 1 }, { fma64: 16, transcendental64: 1 }],
+  ['rsqrt exp2 log2', { simple: 4, transcendental: 1 }, { fma64: 20, simple: 8 }],
+  ['exp log', { simple: 12, transcendental: 1 }, { fma64: 30, simple: 10 }],
+  ['pow rootn lgamma tgamma fmod remainder remquo', { simple: 100, transcendental: 3 }, { fma64: 170, simple: 40 }],
   [
-    /^(workitem|workgroup|dispatch|implicitarg|kernarg|queue|get_(local|group|num|enqueued|work_dim|global_(size|off)))/,
-    FREE,
-  ],
-  [/^get_global_/, { simple: 2 }],
-  [/^(s\.|barrier|work_group_barrier|.*mem_fence)/, { scalar: 1 }],
-  [/^(mfma|smfmac|wmma)/, { matrix: 1 }],
-  [/^(ds\.|sub_group_(shuffle|broadcast))/, { simple: 1, exchange: 1 }],
-  [/^(wf(red|scan)|wave\.reduce|(sub|work)_group_)/, { simple: 12 }],
-  [/^(fma|fmuladd|mad)$/, ONE, { fma64: 1 }],
-  [/^(native_|half_|rcp|rsq$)/, QUICK_DIVIDE, { transcendental64: 1 }],
-  [/^sqrt$/, { simple: 16, transcendental: 1 }, { fma64: 16, transcendental64: 1 }],
-  [/^(rsqrt|exp2|log2)$/, { simple: 4, transcendental: 1 }, { fma64: 20, simple: 8 }],
-  [/^(exp|log)/, { simple: 12, transcendental: 1 }, { fma64: 30, simple: 10 }],
-  [/^(pow|rootn|[lt]gamma|tan$|fmod|rem(ainder|quo))/, { simple: 100, transcendental: 3 }, { fma64: 170, simple: 40 }],
-  [
-    /^(a?(sin|cos|tan)|erf|cbrt|hypot|length|distance|normalize)/,
+    'sin cos tan asin acos atan erf cbrt hypot length distance normalize',
     { simple: 35, transcendental: 1 },
     { fma64: 60, simple: 20 },
   ],
-  [/^(mul_hi|mad_hi|[su]mul)/, { multiply: 1 }, { multiply: 4, simple: 4 }],
+  ['mul_hi mad_hi smul umul', { multiply: 1 }, { multiply: 4, simple: 4 }],
 ];
+const LIBRARIES = ['llvm.amdgcn.', 'llvm.', '__ockl_', '__ocml_'];
 
 /** Whether the step's work differs between lanes. The nodes that only serve checks and the debugger do not count. */
 export const isVarying = ({ nodes }: Step): boolean =>
@@ -60,10 +64,10 @@ export const isVarying = ({ nodes }: Step): boolean =>
     node.effect ? node.effect.results.some((result) => result.varying) : node.varying && node.kind !== 'capture',
   );
 
-export const calleeName = (module: Module, { callee }: Instruction): string =>
-  plainName(globalNameOf(module, callee) ?? '')
-    .replace(/^(llvm\.(amdgcn\.)?|__oc[km]l_)/, '')
-    .replace(/([._](v\d+)?(b?f|[iup])\d+)+$/, '');
+export function calleeName(module: Module, { callee }: Instruction): string {
+  const name = plainName(globalNameOf(module, callee) ?? '');
+  return name.slice(LIBRARIES.find((library) => name.startsWith(library))?.length);
+}
 
 const bitsOf = (type: IrType): number => {
   const element = elementOf(type);
@@ -75,7 +79,7 @@ function integerMix({ opcode, operands }: Instruction, bits: number): Mix {
   const constant = constantInt(operands[1]);
   const isPowerOfTwo = constant !== undefined && (constant & (constant - 1n)) === 0n;
   if (opcode === 'mul' && !isPowerOfTwo) return words > 1 ? { multiply: 3, simple: 1 } : { multiply: 1 };
-  if (!/^[su](div|rem)$/.test(opcode)) return opcode === 'zext' || /sh|cmp|sext/.test(opcode) ? ONE : { simple: words };
+  if (!DIVISIONS.has(opcode)) return WIDE_OPCODES.has(opcode) ? ONE : { simple: words };
   const sign = opcode[0] === 's' ? 1 : 0;
   if (isPowerOfTwo) return { simple: words * (1 + 3 * sign) };
   if (constant !== undefined) return { multiply: words * words * (opcode.endsWith('rem') ? 2 : 1), simple: 2 * words };
@@ -100,8 +104,8 @@ function callMix(module: Module, instruction: Instruction, bits: number, isFloat
   const name = globalNameOf(module, callee);
   if (name === undefined || module.functions.get(name)?.blocks.length)
     return { branch: 1, scalar: 4, simple: instruction.operands.length };
-  const plain = calleeName(module, instruction);
-  const known = CALLS.find(([pattern]) => pattern.test(plain));
+  const plain = `${calleeName(module, instruction)}.`;
+  const known = CALLS.find((row) => row[0].split(' ').some((prefix) => plain.startsWith(prefix)));
   if (known) return (bits === 64 && known[2]) || known[1];
   return isFloat && bits === 64 ? { add64: 1 } : ONE;
 }
@@ -123,7 +127,7 @@ export function mixOf(chip: Chip, module: Module, step: Step): Mix {
   if (FREE_OPCODES.has(opcode) || (step.nodes.length === 0 && opcode !== 'call')) return FREE;
   if (opcode.endsWith('element') && constantInt(operands.at(-1)) !== undefined) return FREE;
   const bits = Math.max(bitsOf(type), opcode === 'getelementptr' || !operands[0] ? 0 : bitsOf(operands[0].type));
-  const isFloat = FLOAT_OPCODES.test(opcode) || (opcode === 'call' && elementOf(type).kind === 'float');
+  const isFloat = FLOAT_OPCODES.has(opcode) || (opcode === 'call' && elementOf(type).kind === 'float');
   const mix =
     opcode === 'call'
       ? callMix(module, instruction, bits, isFloat)

@@ -6,6 +6,7 @@ import { ATOMIC_CYCLES, type Chip, L2_CHANNELS } from './chips.ts';
 import type { WaveClock } from './clocks.ts';
 import { coalesce } from './coalescing.ts';
 import { useBanks } from './lds-banks.ts';
+import { PatternMemo } from './patterns.ts';
 import type { AccessPlan } from './plans.ts';
 import { addUsage, noUsage, USE, type Usage } from './usage.ts';
 
@@ -50,6 +51,7 @@ function mostAtOneAddress(lanes: readonly number[], offsets: Uint32Array): numbe
 /** Charges a wave for its accesses to LDS, global and private memory. */
 export class MemoryModel {
   private readonly cost = noUsage();
+  private offsets: Uint32Array = new Uint32Array(0);
 
   constructor(
     private readonly chip: Chip,
@@ -61,7 +63,10 @@ export class MemoryModel {
     const { cost } = this;
     const { kind } = access.allocation;
     const { site } = access.at;
-    const offsets = access.machine.memory.words.subarray(OFFSETS / 4, OFFSETS / 4 + MAX_LANES);
+    // A view is emptied when the memory grows.
+    if (this.offsets.length === 0)
+      this.offsets = access.machine.memory.words.subarray(OFFSETS / 4, OFFSETS / 4 + MAX_LANES);
+    const { offsets } = this;
     cost.fill(0);
     const latency =
       kind === 'lds'
@@ -94,16 +99,20 @@ export class MemoryModel {
     // A wide access that is not aligned to its size is made of narrower ones.
     const alignment = site.instruction.alignment ?? size;
     const width = size >= 16 && alignment >= 16 ? 16 : size >= 8 && alignment >= 8 ? 8 : 4;
-    for (let at = 0; at < size; at += width) {
-      const use = useBanks(lanes, offsets, access.allocation.linear + at, width, operation);
-      const passes = plan.isUniform ? Math.ceil((access.lanes.length * width) / 128) : use.passes;
-      // A write sends its addresses first, over the path that then carries the data.
-      const addressing = operation === 'load' ? 0 : Math.ceil(access.lanes.length / 32);
-      cost[USE.lds]! += Math.max(passes + addressing, passes + use.conflictCycles);
-      tally.ldsPasses += passes;
-      tally.conflictCycles += use.conflictCycles;
-      this.note(tally, use.ways, access, offsets);
-    }
+    const { linear } = access.allocation;
+    // Moving all lanes by whole words only rotates the banks, so each part of a wide access fares the same.
+    plan.banks ??= new PatternMemo();
+    const use =
+      plan.banks.recall(access, offsets, (linear + offsets[lanes[0]!]!) & 3) ??
+      plan.banks.keep(useBanks(lanes, offsets, linear, width, operation));
+    const parts = Math.ceil(size / width);
+    const passes = plan.isUniform ? Math.ceil((access.lanes.length * width) / 128) : use.passes;
+    // A write sends its addresses first, over the path that then carries the data.
+    const addressing = operation === 'load' ? 0 : Math.ceil(access.lanes.length / 32);
+    cost[USE.lds] = parts * (passes + Math.max(addressing, use.conflictCycles));
+    tally.ldsPasses += parts * passes;
+    tally.conflictCycles += parts * use.conflictCycles;
+    this.note(tally, use.ways, access, offsets);
     cost[USE.alone] = cost[USE.lds]! * chip.ldsWaveFactor;
     return chip.ldsLatency - chip.issue.simple;
   }
@@ -129,9 +138,14 @@ export class MemoryModel {
     const { operation } = at.shape;
     // The arguments arrive with the workgroup.
     if (!allocation.buffer && !allocation.variable && allocation.kind === 'constant') return 0;
-    const { lines, usedBytes, cycles } = coalesce(chip, lanes, offsets, plan.bytes);
+    const first = offsets[lanes[0]!]!;
+    plan.lines ??= new PatternMemo();
+    const { lines, usedBytes, cycles } =
+      plan.lines.recall(access, offsets, first % chip.lineBytes) ??
+      plan.lines.keep(coalesce(chip, lanes, offsets, plan.bytes));
+    const firstLine = Math.floor(first / chip.lineBytes);
     const skipsL1 = !!at.atomicity || !!at.isVolatile;
-    const latency = caches.serve(wave, allocation.id, lines, operation !== 'load', skipsL1, cost);
+    const latency = caches.serve(wave, allocation.id, firstLine, lines, operation !== 'load', skipsL1, cost);
     if (plan.isScalar) {
       cost[USE.scalar] = chip.issue.scalar;
       return latency - chip.levels[0]!.latency + chip.scalarLatency;

@@ -1,15 +1,11 @@
-import {
-  constantInt,
-  globalNameOf,
-  type Instruction,
-  type Launch,
-  pointerRoots,
-  type Value,
-} from '../../compiler/index.ts';
+import { constantInt, globalNameOf, type Launch, pointerRoots, type Value } from '../../compiler/index.ts';
 import { inLoop, type LaneBlock, type LaneFunction, type Step } from '../lanes/nodes.ts';
 import type { AccessSite } from '../machine/access.ts';
 import type { Chip, OperationClass } from './chips.ts';
+import type { Coalesced } from './coalescing.ts';
 import { calleeName, isVarying, type Mix, mixOf } from './instruction-costs.ts';
+import type { BankUse } from './lds-banks.ts';
+import type { PatternMemo } from './patterns.ts';
 
 /** What is known about code before it runs: how the back end would combine, order and issue it. */
 
@@ -41,15 +37,21 @@ export interface AccessPlan {
   isUniform: boolean;
   /** Whether the wave waits for a result. */
   waits: boolean;
+  banks?: PatternMemo<BankUse>;
+  lines?: PatternMemo<Coalesced>;
 }
 
 /** How many loads the back end keeps in flight before it waits. */
 const BATCH_LOADS = 16;
 const WIDEST_ACCESS = 16;
-const BARRIER = /barrier|^work_group_|^wg/;
 
-const mayFuse = (value: Value, opcode: RegExp): value is Instruction =>
-  value.kind === 'instruction' && opcode.test(value.opcode) && value.flags.some((flag) => /contract|fast/.test(flag));
+const isBarrierName = (name: string): boolean =>
+  name.includes('barrier') || name.startsWith('work_group_') || name.startsWith('wg');
+
+const mayFuse = (value: Value, opcode: string): boolean =>
+  value.kind === 'instruction' &&
+  value.opcode === opcode &&
+  (value.flags.includes('contract') || value.flags.includes('fast'));
 
 /** Whether two pointers are known to lie in different variables. */
 function areApart(a: AccessSite, b: AccessSite): boolean {
@@ -106,7 +108,7 @@ export class Planner {
         step.instruction.opcode === 'call' &&
         step.nodes.some((node) => node.effect?.suspends) &&
         !module.functions.get(globalNameOf(module, step.instruction.callee) ?? '')?.blocks.length &&
-        BARRIER.test(calleeName(module, step.instruction));
+        isBarrierName(calleeName(module, step.instruction));
       if (!isBarrier && index < block.steps.length - 1) continue;
       const steps = block.steps.slice(first, index + 1);
       this.stretches.set(steps[0]!, this.planIssue(steps));
@@ -121,8 +123,8 @@ export class Planner {
     const indexed = new Map<Value, Value[]>();
     for (const { instruction } of steps) {
       const { opcode, operands } = instruction;
-      if (mayFuse(instruction, /^f(add|sub)$/)) {
-        const product = operands.find((operand) => mayFuse(operand, /^fmul$/));
+      if (mayFuse(instruction, 'fadd') || mayFuse(instruction, 'fsub')) {
+        const product = operands.find((operand) => mayFuse(operand, 'fmul'));
         if (product) absorbed.add(product);
       }
       if (opcode !== 'getelementptr') continue;

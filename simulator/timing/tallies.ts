@@ -9,8 +9,8 @@ export class Tallies {
   readonly stretches = new Map<Stretch, { visits: number; lanes: number }>();
   readonly accesses = new Map<AccessSite, AccessTally>();
   readonly barrierWaits = new Map<Step, number>();
-  /** For each branch: the vector cycles that ran with its lanes parted, and the share of them that idle lanes wasted. */
-  readonly divergence = new Map<Step, { cycles: number; idle: number }>();
+  /** For each branch: the issue cycles with its lanes parted, and the part of them, and of the vector ALU's, that was idle. */
+  readonly divergence = new Map<Step, { cycles: number; idle: number; idleVector: number }>();
 
   access(site: AccessSite): AccessTally {
     if (!this.accesses.has(site)) this.accesses.set(site, emptyTally());
@@ -33,9 +33,10 @@ export class Tallies {
     wave.lastLanes = lanes;
     const parting = partings.at(-1);
     if (!parting) return;
-    const lost = this.divergence.get(parting.branch) ?? { cycles: 0, idle: 0 };
+    const lost = this.divergence.get(parting.branch) ?? { cycles: 0, idle: 0, idleVector: 0 };
     this.divergence.set(parting.branch, lost);
-    lost.cycles += stretch.vector;
-    lost.idle += stretch.vector * (1 - lanes / parting.lanes);
+    lost.cycles += stretch.alone;
+    lost.idle += stretch.alone * (1 - lanes / parting.lanes);
+    lost.idleVector += stretch.vector * (1 - lanes / parting.lanes);
   }
 }

@@ -45,7 +45,7 @@ export interface Estimate extends Timing {
 }
 
 /** Cheap enough for every run. */
-const GLANCE: Effort = { groups: 3, firstEvents: 160, laterEvents: 40, totalEvents: 300 };
+const GLANCE: Effort = { groups: 3, firstEvents: 160, laterEvents: 40, totalEvents: 150 };
 /** A run with buffers larger than the L2 is long enough to afford more. */
 const LONGER_LOOK: Effort = { groups: 4, firstEvents: 400, laterEvents: 80, totalEvents: 8000 };
 
