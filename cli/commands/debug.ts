@@ -18,7 +18,11 @@ async function debugCommand(file: string, given: DebugFlags): Promise<void> {
   const input = await loadSubject(file, given, LOAD_DEFAULTS);
   const { batch, execute: commands, checkpointMemory } = given;
   const { openDebugger } = await import('../debug/open.ts');
-  const options = { ...simulationOptions(input), checkpointBytes: checkpointMemory && checkpointMemory * 2 ** 20 };
+  const options = {
+    ...simulationOptions(input),
+    source: input.source,
+    checkpointBytes: checkpointMemory && checkpointMemory * 2 ** 20,
+  };
   const { findings, hadBadCommand } = await openDebugger(input.launch, options, { batch, commands });
   // A session may end before it has come to an expected finding.
   const expect = input.flags.expect?.filter((kind) => findings.some((finding) => finding.kind === kind));

@@ -6,13 +6,13 @@ import {
   cellsAt,
   cellsOfAllocation,
   type DebuggerCommand,
+  type DebugTask,
   Interpreter,
   Interrupted,
   listedValues,
   type Output,
   recentWrites,
   type Session,
-  type Task,
 } from '../../simulator/index.ts';
 import { findKey } from './keys.ts';
 import { editPrompt } from './prompt.ts';
@@ -154,7 +154,7 @@ export class Controller {
     while (!this.isRunning && !this.isClosed && this.queue.length > 0) this.press(this.queue.shift()!);
   }
 
-  private async drive(task: Task<Output[]>, line: string): Promise<Output[]> {
+  private async drive(task: DebugTask<Output[]>, line: string): Promise<Output[]> {
     let [sliced, drawn] = [performance.now(), performance.now()];
     let next = task.next();
     while (!next.done) {

@@ -11,5 +11,5 @@ export {
 export type { Command as DebuggerCommand } from './commands/command.ts';
 export { Interpreter } from './commands/interpreter.ts';
 export { type Output, Session, type SessionOptions } from './session.ts';
-export { complete, Interrupted, type Task } from './timeline.ts';
+export { complete, Interrupted, type Task as DebugTask } from './timeline.ts';
 export * from './views.ts';

@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import {
   type Finding,
   type FindingKind,
@@ -6,6 +7,7 @@ import {
   type Launch,
   linesOf,
   readSourceText,
+  type SourceText,
 } from '../../compiler/index.ts';
 import { plural } from '../checks/wording.ts';
 import type { Machine } from '../machine/machine.ts';
@@ -26,6 +28,8 @@ import { valueText } from './views.ts';
 
 export interface SessionOptions extends RunOptions {
   checkpointBytes?: number;
+  /** The text that was compiled, which a record holds even where its file is gone or has changed. */
+  source?: SourceText;
 }
 
 /** What a command has to say. A screen that shows the source leaves `place` out. */
@@ -81,6 +85,8 @@ export class Session {
   sourceOf(file: string): string[] {
     const { source } = this.launch.module;
     if (file === source.path) return linesOf(source);
+    const given = this.options.source;
+    if (given && resolve(given.path) === resolve(file)) return linesOf(given);
     if (!this.sources.has(file)) {
       const isReadable = statSync(file, { throwIfNoEntry: false })?.isFile();
       this.sources.set(file, isReadable ? linesOf(readSourceText(file)) : []);
@@ -171,7 +177,8 @@ export class Session {
   /** `site` counts from 0. */
   *toFinding(finding: Finding, site: number): Task<Output[]> {
     const stop = this.stopAt(finding, site);
-    return [this.report(finding), ...(yield* this.goTo(stop))];
+    const isNew = this.cursor.stop.finding !== finding;
+    return [...(isNew ? [this.report(finding)] : []), ...(yield* this.goTo(stop))];
   }
 
   *goTo(stop: Stop): Task<Output[]> {
@@ -207,9 +214,9 @@ export class Session {
   private stopAt(finding: Finding, index: number): Stop {
     const site = finding.sites[index]!;
     const item = this.cursor.itemAt(site);
-    const announce = (): string[] => [
-      `At finding ${this.findings.known.indexOf(finding) + 1}: ${site.role}, ${this.cursor.describe(item)}`,
-    ];
+    const side = finding.sites.length > 1 ? ` (site ${index + 1} of ${finding.sites.length})` : '';
+    const text = `At finding ${this.findings.known.indexOf(finding) + 1}${side}: ${site.role}, ${this.cursor.describe(item)}`;
+    const announce = (): string[] => [text];
     return { time: site.time, item, announce, finding };
   }
 

@@ -6,7 +6,7 @@ import { activeLanes, isAtBarrier, waitingLanes } from './positions.ts';
 import type { Session } from './session.ts';
 import { complete, type Trigger } from './timeline.ts';
 import { Evaluator } from './values/evaluate.ts';
-import { formatValue, type Radix } from './values/format.ts';
+import { formatValue, type Radix, UNAVAILABLE, UNWRITTEN } from './values/format.ts';
 import { parseExpression } from './values/parser.ts';
 import type { Scope } from './values/scope.ts';
 import type { DataValue } from './values/value.ts';
@@ -142,10 +142,8 @@ export function acrossLanes(session: Session, text: string, radix?: Radix): Lane
   const values = maskOf(session).lanes.map((state, lane) => {
     const scope = session.cursor.scopeOf(lane);
     try {
-      return {
-        isActive: state === 'active',
-        text: formatValue(scope.memory, new Evaluator(scope).evaluate(expression), radix, MOST_SCALARS_LISTED),
-      };
+      const value = formatValue(scope.memory, new Evaluator(scope).evaluate(expression), radix, MOST_SCALARS_LISTED);
+      return { isActive: state === 'active', text: value.replaceAll(UNWRITTEN, '?').replaceAll(UNAVAILABLE, '-') };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       failures.set(lane, error);

@@ -20,17 +20,21 @@ function radixOf(format: string): Radix | undefined {
 
 function print({ cursor }: Session, text: string, format: string): Reply {
   const scope = cursor.scopeOf();
-  return [
-    `${text} = ${formatValue(scope.memory, new Evaluator(scope).evaluate(parseExpression(text)), radixOf(format))}`,
-  ];
+  const value = new Evaluator(scope).evaluate(parseExpression(text));
+  const shown = formatValue(scope.memory, value, radixOf(format));
+  return [`${text} = ${shown}${shown.startsWith('&') ? ` (${formatValue(scope.memory, value, 'x')})` : ''}`];
 }
 
 function printLanes(session: Session, text: string, format: string): Reply {
   const values = acrossLanes(session, text, radixOf(format));
-  const hasInactive = values.some(({ isActive }) => !isActive);
   const texts = values.map((value) => (value.isActive ? value.text : `(${value.text})`));
+  const legend = [
+    ...(values.some(({ isActive }) => !isActive) ? ['inactive lanes in parentheses'] : []),
+    ...(values.some((value) => value.text.includes('?')) ? ['? is unwritten'] : []),
+    ...(values.some((value) => value.text === '-') ? ['- has no value there'] : []),
+  ];
   return [
-    `${text} in wave ${session.cursor.item.wave}, by lane${hasInactive ? ' (inactive lanes in parentheses)' : ''}:`,
+    `${text} in wave ${session.cursor.item.wave}, by lane${legend.length > 0 ? ` (${legend.join('; ')})` : ''}:`,
     ...inRows(texts, String),
   ];
 }

@@ -26,7 +26,7 @@ function formatScalar(memory: MemoryView, value: DataValue, radix?: Radix): stri
   if (type.kind === 'integer')
     return type.isBool ? String(scalar !== 0n) : (type.enumerators?.get(BigInt(scalar)) ?? String(scalar));
   const name = memory.nameOf(Number(scalar));
-  return scalar === 0n ? 'null' : name ? `&${name}` : hex(scalar);
+  return scalar === 0n ? 'null' : !name ? hex(scalar) : name.includes(' ') ? `${hex(scalar)} (${name})` : `&${name}`;
 }
 
 function collapseRepeats(texts: string[]): string[] {

@@ -9,6 +9,7 @@ import {
   type Parameter,
   plainName,
   pointAt,
+  variableName,
   writeBits,
 } from '../../../compiler/index.ts';
 import type { LaneFunction } from '../../lanes/nodes.ts';
@@ -126,6 +127,10 @@ export class Scope {
       ? this.irValue(name.slice(1))
       : (this.builtIn(name) ?? this.argument(name) ?? this.global(name) ?? this.irValue(name));
     if (value) return value;
+    const isUnused = [...this.machine.launch.module.variables.values()].some(
+      (variable) => variableName(variable) === name,
+    );
+    if (isUnused) throw new InputError(`this kernel never uses ${name}, so it has no memory here`);
     throw new InputError(`there is no ${name} here${this.explain()}`);
   }
 

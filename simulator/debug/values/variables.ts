@@ -31,12 +31,17 @@ export interface Variable {
 /** The records that hold at some point: one for each fragment. */
 type Binding = readonly Instruction[];
 
+const FREE_ROUNDS = 8;
+
 const sameValue = (a: Value, b: Value | undefined): boolean =>
-  a === b || (a.kind === 'bits' && b?.kind === 'bits' && a.bits === b.bits);
+  a === b ||
+  (a.kind === 'bits' && b?.kind === 'bits' && a.bits === b.bits) ||
+  (a.kind === 'zero' && b?.kind === 'zero');
 
 const sameRecord = (a: Instruction, b: Instruction): boolean =>
   a === b ||
-  (a.operands.every((operand, index) => sameValue(operand, b.operands[index])) &&
+  (a.operands.length === b.operands.length &&
+    a.operands.every((operand, index) => sameValue(operand, b.operands[index])) &&
     a.debug!.expression.items.join() === b.debug!.expression.items.join());
 
 function overlap(a: Instruction, b: Instruction): boolean {
@@ -142,20 +147,36 @@ export class FunctionVariables {
     return binding;
   }
 
-  /** A record holds at a block's entry if it holds at the end of every predecessor. */
+  /** A record holds at a block's entry if it holds at the end of every predecessor, or if a phi merges just those. */
+  private merge(block: Block, incoming: Map<Block, Binding>): Binding {
+    const holdsIn = (record: Instruction, binding: Binding): boolean =>
+      binding.some((other) => sameRecord(record, other));
+    const [first = []] = incoming.values();
+    return first.flatMap((record) => {
+      if ([...incoming.values()].every((binding) => holdsIn(record, binding))) return [record];
+      const merges = (phi: Instruction): boolean =>
+        [...incoming].every(([from, binding]) =>
+          holdsIn({ ...record, operands: [phi.operands[phi.blocks.indexOf(from)]!] }, binding),
+        );
+      const phi = block.instructions.find((candidate) => candidate.opcode === 'phi' && merges(candidate));
+      return phi && record.operands.length === 1 ? [{ ...record, operands: [phi] }] : [];
+    });
+  }
+
   private atEntries(variable: Variable): Map<Block, Binding> {
     if (this.entryBindings.has(variable)) return this.entryBindings.get(variable)!;
     const flow = this.code.flowOf(this.fn.source);
     const [entries, exits] = [new Map<Block, Binding>(), new Map<Block, Binding>()];
-    for (let changed = true; changed; ) {
+    for (let [changed, round] = [true, 0]; changed; round++) {
       changed = false;
       for (const block of flow.order) {
-        const incoming = flow.predecessorsOf(block).flatMap((from) => (exits.has(from) ? [exits.get(from)!] : []));
+        const known = flow.predecessorsOf(block).filter((from) => exits.has(from));
         const earlier = entries.get(block);
-        const entry = (earlier ?? incoming[0] ?? []).filter((record) =>
-          incoming.every((binding) => binding.some((other) => sameRecord(record, other))),
-        );
-        if (earlier?.length === entry.length) continue;
+        const wasThere = (record: Instruction): boolean => earlier!.some((other) => sameRecord(record, other));
+        const merged = this.merge(block, new Map(known.map((from) => [from, exits.get(from)!])));
+        // After a few rounds bindings may only shrink, which makes sure that this ends.
+        const entry = round < FREE_ROUNDS ? merged : merged.filter(wasThere);
+        if (earlier?.length === entry.length && entry.every(wasThere)) continue;
         entries.set(block, entry);
         exits.set(block, this.apply(variable, entry, block.instructions));
         changed = true;
