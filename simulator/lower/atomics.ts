@@ -98,6 +98,22 @@ function compileUpdate(operator: string, type: IrType, bits: number): AtomicUpda
   };
 }
 
+/** Being undefined survives an update, but not an exchange, which replaces the value. */
+function markWritten(l: Lowering, { part, type }: Address, bytes: number, guard: Node): void {
+  l.host({ guard, args: [part.node] }, (call) => {
+    const { allocations, memory, pointers, storage, wave } = call.machine;
+    for (const lane of call.lanes) {
+      const address = call.flatAddress(0, lane, type);
+      const { kind, linear, laneStride, undefinedDelta, address: start } = allocations.all[pointers.find(address)]!;
+      if (undefinedDelta === 0) continue;
+      const origin = kind === 'lds' ? storage.ldsOf(wave.group) : kind === 'private' ? storage.stackOf(wave) : 0;
+      const shadow = origin + linear + lane * laneStride + undefinedDelta + address - start;
+      memory.bytes.fill(0, shadow, shadow + bytes);
+      memory.markDirty(shadow, bytes);
+    }
+  });
+}
+
 /** An atomic read-modify-write with one of `atomicrmw`'s operators, or `cmpxchg` with two operands. Yields the old value. */
 export function atomicUpdate(
   l: Lowering,
@@ -124,13 +140,16 @@ export function atomicUpdate(
   const site = describeAccess(l, 'update', address, type, options);
   site.shape = { ...site.shape, fields: [{ offset: 0, bytes }], update: compileUpdate(operator, type, 8 * bytes) };
   site.operator = operator;
-  l.use(operands.flat(), 'is the operand of an atomic');
+  // An overflow that only ends up in memory decides nothing.
+  const withoutPoison = operands.flat().map((part) => ({ ...part, poison: b.noLanes }));
+  l.use(withoutPoison, 'is the operand of an atomic');
   const words = operands.map((parts) => repack(b, parts, pieces, [word])[0]!.node);
   const loaded = readingEffect(b, site, address.part.node, address.part.allocation!, words);
   const old = {
     ...l.defined(loaded.fields[0]!),
     undefined: [l.program.tracksUndefined ? b.union(loaded.undefined) : b.noLanes],
   };
+  if (operator === 'xchg') markWritten(l, address, bytes, old.undefined[0]!);
   return withAllocations(l, type, repack(b, [old], [word], pieces));
 }
 

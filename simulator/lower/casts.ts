@@ -25,6 +25,7 @@ import {
   toInteger,
   wrap,
 } from './pieces.ts';
+import { followResize } from './undefined-bits.ts';
 import { viaBigInt } from './wide-integers.ts';
 
 export const reinterpret = (l: Lowering, parts: Part[], from: IrType, to: IrType): Part[] =>
@@ -33,11 +34,14 @@ export const reinterpret = (l: Lowering, parts: Part[], from: IrType, to: IrType
 /** `trunc`, `zext` or `sext`, whichever the widths call for. */
 export function resizeInteger(l: Lowering, sign: Sign, parts: Part[], from: number, to: number): Part[] {
   const { b } = l;
-  if (to <= from) return reinterpret(l, parts, intType(from), intType(to));
+  if (to === from || (to < from && from > 64)) return reinterpret(l, parts, intType(from), intType(to));
   if (to > 64)
     return viaBigInt(l, intType(to), [parts], (value) => (sign === 's' ? BigInt.asIntN(from, value) : value));
-  const filled = extend(b, sign, toInteger(b, parts[0]!.node), from);
-  return [l.derived(wrap(b, to > 32 && from <= 32 ? b.op(`to_i64_${sign}`, filled) : filled, to), parts)];
+  const part = parts[0]!;
+  const filled = extend(b, to > from ? sign : 'u', toInteger(b, part.node), from);
+  const node = wrap(b, to > 32 && from <= 32 ? b.op(`to_i64_${sign}`, filled) : filled, to);
+  const resized = to > from ? l.derived(node, parts) : reinterpret(l, parts, intType(from), intType(to))[0]!;
+  return [followResize(b, sign === 's', from, to, resized, part)];
 }
 
 export function intToFloat(l: Lowering, sign: Sign, parts: Part[], bits: number, to: IrType): Part {

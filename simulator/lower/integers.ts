@@ -3,7 +3,8 @@ import { reportBadDivision } from '../checks/program-faults.ts';
 import type { LaneBuilder } from '../lanes/builder.ts';
 import type { Node, Part } from '../lanes/nodes.ts';
 import type { Lowering } from './lowering.ts';
-import { fromInteger, signExtend, toInteger, undefinedByte, wrap } from './pieces.ts';
+import { fromInteger, signExtend, toInteger, wrap } from './pieces.ts';
+import { followBits } from './undefined-bits.ts';
 import { wideArithmetic, wideComparison } from './wide-integers.ts';
 
 export type Sign = 's' | 'u';
@@ -124,20 +125,6 @@ function lowerLogic(l: Lowering, opcode: string, x: Part, y: Part): Part {
   return { ...result, undefined: [b.op('and', b.op('and', leavesOpen(x), leavesOpen(y)), result.undefined[0]!)] };
 }
 
-/** Optimisers pick fields out of a wide load with shifts and masks; the other bytes must not taint those. */
-function survivingBytes(b: LaneBuilder, opcode: string, x: Part, amount: bigint): Node[] | undefined {
-  if (x.undefined.length === 1) return undefined;
-  const shifted = opcode === 'lshr' && amount % 8n === 0n;
-  if (!shifted && opcode !== 'and') return undefined;
-  const kept = x.undefined.map((_, byte) => {
-    if (shifted) return x.undefined[byte + Number(amount / 8n)];
-    return (amount >> BigInt(8 * byte)) & 0xffn ? undefinedByte(x, byte) : undefined;
-  });
-  const present = kept.filter((mask) => mask !== undefined);
-  const whollyUndefined = present.reduce((all, mask) => b.op('and', all, mask), present[0] ?? b.noLanes);
-  return kept.map((mask) => mask ?? whollyUndefined);
-}
-
 /** One element of `add`, `udiv`, `shl` and the like. */
 export function lowerIntOperator(l: Lowering, operation: Operation, { bits }: IntType, xs: Part[], ys: Part[]): Part[] {
   const { b } = l;
@@ -147,9 +134,7 @@ export function lowerIntOperator(l: Lowering, operation: Operation, { bits }: In
   if (bits === 1 && ['and', 'or', 'xor'].includes(opcode)) return [lowerLogic(l, opcode, x, y)];
   const [left, right] = [toInteger(b, x.node), toInteger(b, y.node)];
   const result = l.derived(fromInteger(b, compute(l, opcode, left, right, bits), x.node.type), [x, y]);
-  if (y.node.kind === 'constant' && y.undefined[0] === b.noLanes)
-    result.undefined = survivingBytes(b, opcode, x, y.node.bits) ?? result.undefined;
-  return [addPoison(l, operation, result, left, right, bits)];
+  return [addPoison(l, operation, followBits(b, opcode, bits, result, x, y), left, right, bits)];
 }
 
 /** One element of `icmp`. */

@@ -35,7 +35,7 @@ const WITH_EFFECTS: Record<string, (l: Lowering, instruction: Instruction) => Pa
   fence: lowerFence,
   call: lowerCall,
 };
-const COPIES_BYTES = new Set(['load', 'call', 'phi', 'select', 'bitcast', 'extractvalue', 'insertvalue']);
+const COPIES_BYTES = new Set(['load', 'call', 'phi', 'select', 'bitcast', 'extractvalue', 'insertvalue', 'and', 'or']);
 
 const phisOf = (block: Block): Instruction[] => block.instructions.filter(({ opcode }) => opcode === 'phi');
 

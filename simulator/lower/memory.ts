@@ -26,6 +26,7 @@ import {
   repack,
   undefinedByte,
 } from './pieces.ts';
+import { asBitFieldStore, replacesBits } from './undefined-bits.ts';
 
 const { global, constant, lds, private: own } = MEMORY_KIND;
 const REACHABLE_KINDS: Partial<Record<PointerType['space'], number>> = {
@@ -225,8 +226,9 @@ export function lowerLoad(l: Lowering, instruction: Instruction): Part[] {
 
 export function lowerStore(l: Lowering, instruction: Instruction): Part[] {
   const [value, pointer] = instruction.operands as [Value, Value];
+  const parts = l.partsOf(value).map((part) => (replacesBits(value, pointer) ? asBitFieldStore(l.b, part) : part));
   const place = bufferPlaceOf(l, pointer);
-  if (place) storeToBuffer(l, place, value.type, l.partsOf(value), accessOptionsOf(instruction));
-  else store(l, addressOf(l, pointer), value.type, l.partsOf(value), accessOptionsOf(instruction));
+  if (place) storeToBuffer(l, place, value.type, parts, accessOptionsOf(instruction));
+  else store(l, addressOf(l, pointer), value.type, parts, accessOptionsOf(instruction));
   return [];
 }
