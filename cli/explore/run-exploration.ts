@@ -1,7 +1,8 @@
 import { InputError, type Launch, type Run, type RunBuffer } from '../../compiler/index.ts';
 import { Explorer, explore } from '../../simulator/index.ts';
+import { loadSubject } from '../compare/subject.ts';
 import { EXIT_STATUS } from '../failure.ts';
-import { bufferName, loadInput, simulationOptions } from '../input.ts';
+import { bufferName, simulationOptions } from '../input.ts';
 import type { LaunchFlags } from '../launch-flags.ts';
 import { jsonBuffers, jsonReport, printJson } from '../report/json.ts';
 import { writeSarif } from '../report/sarif.ts';
@@ -33,7 +34,7 @@ function printedNames(launch: Launch, runs: Run[], print: string[] | undefined):
 export async function runExploration(file: string, given: ExploreFlags, words: string[]): Promise<void> {
   if (given.schedule !== undefined)
     throw new InputError('explore chooses its own schedules; --seed N gives others, and `run --schedule` replays one');
-  const input = await loadInput(file, given);
+  const input = await loadSubject(file, given);
   const { launch, flags } = input;
   const { runs, jobs, seed, tolerance } = flags;
   const explorer = new Explorer(launch, simulationOptions(input), seed);

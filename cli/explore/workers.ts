@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { packagePath } from '../../compiler/index.ts';
-import type { Explorer, Task, Trial } from '../../simulator/index.ts';
+import type { Explorer, ExploreTask, Trial } from '../../simulator/index.ts';
 import type { LaunchFlags } from '../launch-flags.ts';
 
 export interface WorkerSetup {
@@ -38,7 +38,7 @@ export class Workers {
     });
   }
 
-  async perform(tasks: Task[], onProgress: (done: number, total: number) => void): Promise<Trial[]> {
+  async perform(tasks: ExploreTask[], onProgress: (done: number, total: number) => void): Promise<Trial[]> {
     const answers: (Trial | Promise<Trial | undefined>)[] = [];
     while (answers.length < tasks.length) {
       const [task, worker] = [tasks[answers.length]!, this.idle.pop()];

@@ -20,10 +20,14 @@ export function sourceLine(file: string, line: number): string | undefined {
 
 const code = (text: string): string => printable(text.trim().slice(0, MOST_LINE_CHARACTERS));
 
-function formatSite({ file, line, role, group, thread, stack }: FindingSite, { cyan, dim }: Colours): string[] {
+export const describeActor = ({ isHost, thread, group }: FindingSite): string =>
+  isHost ? 'on the host' : `work-item ${describePoint(thread)} of workgroup ${describePoint(group)}`;
+
+function formatSite(site: FindingSite, { cyan, dim }: Colours): string[] {
+  const { file, line, role, stack } = site;
   const text = sourceLine(file, line);
   return [
-    `  ${cyan(printable(`${file}:${line}`))}: ${printable(role)} ${dim(`(work-item ${describePoint(thread)} of workgroup ${describePoint(group)})`)}`,
+    `  ${cyan(printable(`${file}:${line}`))}: ${printable(role)} ${dim(`(${describeActor(site)})`)}`,
     ...(text?.trim() ? [`  ${dim(`${String(line).padStart(5)} |`)} ${code(text)}`] : []),
     ...stack
       .slice(1)

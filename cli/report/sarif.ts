@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { FINDING_KINDS, type Finding, type FindingKind, packagePath } from '../../compiler/index.ts';
-import { describePoint } from '../../simulator/index.ts';
 import { writeFileAtomically } from '../output-files.ts';
+import { describeActor } from './findings.ts';
 
 const RULES: Record<FindingKind, string> = {
   'data-race': 'Two work-items touch the same bytes, one writes, and nothing orders them.',
@@ -21,6 +21,7 @@ const RULES: Record<FindingKind, string> = {
   'lds-alias': 'Two extern __shared__ arrays use the same bytes.',
   'undefined-behavior': 'An operation has no defined result.',
   'wrong-result': 'A buffer differs from its expected contents.',
+  'api-misuse': 'The host program uses the runtime wrongly.',
   assertion: 'An assertion failed, or a trap was reached.',
   deadlock: 'No wave can make progress.',
   'step-limit': 'The launch did not end within the step limit.',
@@ -44,9 +45,9 @@ const physicalLocation = (file: string, line = 0, column = 0): Json => ({
 const textOf = (text: string): Json => ({ text: text.replace(/[[\]\\]/g, '\\$&').replace(/[{}]/g, '$&$&') });
 
 function resultOf({ kind, severity, message, details, fix, count, sites }: Finding, input: string): Json {
-  const locations = sites.map(({ file, line, column, role, thread, group }) => ({
-    physicalLocation: physicalLocation(file, line, column),
-    message: textOf(`${role} (work-item ${describePoint(thread)} of workgroup ${describePoint(group)})`),
+  const locations = sites.map((site) => ({
+    physicalLocation: physicalLocation(site.file, site.line, site.column),
+    message: textOf(`${site.role} (${describeActor(site)})`),
   }));
   return {
     ...{ ruleId: kind, ruleIndex: FINDING_KINDS.indexOf(kind), level: severity, occurrenceCount: Math.max(1, count) },

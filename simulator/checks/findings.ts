@@ -121,6 +121,8 @@ export class Findings {
       ...{ group: wave.group.id, thread: pointAt(block, wave.index * waveSize + lane) },
       stack: places
         .slice(places.indexOf(place))
+        // A constructor is two functions on one line.
+        .filter(({ function: name, line }, at, all) => name !== all[at - 1]?.function || line !== all[at - 1]?.line)
         .map(({ function: name, file, line }) => ({ function: name, file, line })),
     };
   }

@@ -1,5 +1,6 @@
-import type { Dim3 } from '../../compiler/index.ts';
+import { type Dim3, nodeField } from '../../compiler/index.ts';
 import type { Allocation } from '../machine/allocations.ts';
+import { memberPath } from './members.ts';
 
 /** `toLocaleString` would load ICU, which takes longer than a small run. */
 const groupDigits = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
@@ -12,11 +13,14 @@ export function describePoint(point: Dim3): string {
   return used.length === 1 ? String(used[0]) : `(${used})`;
 }
 
-/** `tile[12]`, or `count` for a variable of one element. */
-export function describeElement(
-  { name, elementBytes, size, buffer, variable, alloca }: Allocation,
-  offset: number,
-): string {
+/** `tile[12]`, `points[3].x`, or `count` for a variable of one element. */
+export function describeElement(allocation: Allocation, offset: number): string {
+  const { variable, elementBytes } = allocation;
+  const type = nodeField(nodeField(variable?.metadata.get('dbg'), 'var'), 'type');
+  return describeIndex(allocation, offset) + memberPath(type, ((offset % elementBytes) + elementBytes) % elementBytes);
+}
+
+function describeIndex({ name, elementBytes, size, buffer, variable, alloca }: Allocation, offset: number): string {
   const index = Math.floor(offset / elementBytes);
   const type = variable?.valueType ?? alloca?.elementType;
   if (!buffer && elementBytes === 1 && type?.kind !== 'array' && size !== 1) return `byte ${offset} of ${name}`;

@@ -16,7 +16,7 @@ export interface Trial {
 }
 
 /** The work that can be shared out. Each result depends on its arguments alone. */
-export type Task = { kind: 'try'; index: number } | { kind: 'shrink'; trial: Trial };
+export type ExploreTask = { kind: 'try'; index: number } | { kind: 'shrink'; trial: Trial };
 
 const NAMED_SCHEDULES = ['default', 'reverse'];
 const MOST_SHRINK_RUNS = 200;
@@ -57,7 +57,7 @@ export class Explorer {
     this.switching = new Simulation(launch, { ...options, schedule: listedSchedule([]) });
   }
 
-  perform(task: Task): Trial {
+  perform(task: ExploreTask): Trial {
     return task.kind === 'try' ? this.attempt(task.index) : this.shorten(task.trial);
   }
 

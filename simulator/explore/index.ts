@@ -1,3 +1,3 @@
-export { Explorer, type Task, type Trial } from './explorer.ts';
+export { Explorer, type ExploreTask, type Trial } from './explorer.ts';
 export { explore, type Outcome } from './outcomes.ts';
 export type { StoryLine } from './story.ts';

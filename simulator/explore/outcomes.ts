@@ -1,6 +1,6 @@
 import { ELEMENT_TYPES, Elements, formatElement, type Run, type RunBuffer } from '../../compiler/index.ts';
 import { agree, DEFAULT_TOLERANCES } from '../checks/wrong-result.ts';
-import { type Explorer, fatesOf, printedLinesOf, type Task, type Trial } from './explorer.ts';
+import { type Explorer, type ExploreTask, fatesOf, printedLinesOf, type Trial } from './explorer.ts';
 
 export interface BufferDifference {
   buffer: string;
@@ -23,7 +23,7 @@ export interface Exploration {
   runs: number;
   tolerance?: number;
   /** Does the tasks, in any order or at once, and gives their results in the order of the tasks. */
-  perform(tasks: Task[]): Promise<Trial[]>;
+  perform(tasks: ExploreTask[]): Promise<Trial[]>;
 }
 
 function differenceOf(buffer: RunBuffer, usual: RunBuffer, tolerance: number | undefined): BufferDifference[] {
@@ -50,7 +50,7 @@ const switchesOf = ({ schedule }: Trial): number => (schedule.includes(':') ? sc
 
 /** Tries the schedules, groups them by outcome, and gives each group its shortest schedule. */
 export async function explore(explorer: Explorer, { runs, tolerance, perform }: Exploration): Promise<Outcome[]> {
-  const trials = await perform(Array.from({ length: runs }, (_, index): Task => ({ kind: 'try', index })));
+  const trials = await perform(Array.from({ length: runs }, (_, index): ExploreTask => ({ kind: 'try', index })));
   const exact = new Map<string, { trial: Trial; runs: number }>();
   for (const trial of trials) {
     const group = exact.get(trial.digest) ?? exact.set(trial.digest, { trial, runs: 0 }).get(trial.digest)!;
@@ -65,7 +65,7 @@ export async function explore(explorer: Explorer, { runs, tolerance, perform }: 
     if (same) same.runs += group.runs;
     else groups.push({ ...group, run });
   }
-  const shortest = await perform(groups.map(({ trial }): Task => ({ kind: 'shrink', trial })));
+  const shortest = await perform(groups.map(({ trial }): ExploreTask => ({ kind: 'shrink', trial })));
   const [usual, ...others] = groups.map((group, index): Outcome => {
     const { schedule } = shortest[index]!;
     const run = schedule === group.trial.schedule ? group.run : explorer.replay(schedule);

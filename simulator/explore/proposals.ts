@@ -29,6 +29,8 @@ export class Proposal implements Schedule {
   readonly stretches: Stretch[] = [];
   private readonly random: Random;
   private readonly groups: number[];
+  /** Whether the waves take turns in order, one access each, much as they do on a GPU. */
+  private readonly isInStep: boolean;
   private defaultTurnsLeft: number;
   private stretchesLeft: number;
   private wave?: Wave;
@@ -44,7 +46,9 @@ export class Proposal implements Schedule {
     this.random = random;
     this.groups = anchor?.groups ?? [];
     this.defaultTurnsLeft = anchor?.turn ?? random.below(2) * random.below(hints.turnCount);
-    this.stretchesLeft = 1 + random.below(2 ** (1 + random.below(MOST_STRETCHES_LOG2)));
+    this.isInStep = random.below(5) === 0;
+    this.stretchesLeft =
+      1 + random.below(2 ** (this.isInStep ? MOST_STRETCHES_LOG2 : 1 + random.below(MOST_STRETCHES_LOG2)));
     if (this.defaultTurnsLeft > 0) this.stretches.push({ count: this.defaultTurnsLeft });
   }
 
@@ -60,6 +64,7 @@ export class Proposal implements Schedule {
       if (!this.wave) return undefined;
       const { random, wave } = this;
       this.allowance = random.below(4) === 0 ? MOST_EVENTS : 1 + random.below(2 ** random.below(4));
+      if (this.isInStep) this.allowance = 1;
       this.stretches.push({ wave: { group: wave.group.index, index: wave.index }, count: 0 });
     }
     this.stretches.at(-1)!.count++;
@@ -79,6 +84,8 @@ export class Proposal implements Schedule {
     const readyWaves = (): Wave[] =>
       scheduler.machine.state.residents.flatMap(({ waves }) => waves.filter(({ status }) => status === 'ready'));
     const others = readyWaves().filter((wave) => wave !== this.wave);
+    if (this.isInStep && others.length > 0)
+      return others.find(({ group, index }) => group === this.wave?.group && index > this.wave.index) ?? others[0];
     if (others.length === 0 || random.below(3) === 0) {
       const choices = [
         scheduler.nextGroup(),

@@ -10,6 +10,7 @@ import type { Fence, Observer } from '../../machine/observer.ts';
 import type { Frame, Wave, Workgroup } from '../../machine/state.ts';
 import { isOpenCl } from '../instructions.ts';
 import { describeElement } from '../wording.ts';
+import { noteRacingCells } from './cells.ts';
 import { Clocks, type Space, timeOfLane } from './clock.ts';
 import { type Conflict, Conflicts, type Touch } from './conflicts.ts';
 import { explainRace, type Reason, roleOf } from './explain.ts';
@@ -245,7 +246,9 @@ export class RaceDetector implements Observer {
     if (reason !== 'workgroups' && consequences.isOutOfStep(this.machine.wave.group)) return;
     if (!findings.has(reason)) findings.set(reason, this.createFinding(touch, conflict));
     const finding = findings.get(reason);
-    if (finding) finding.count += touch.count;
+    if (!finding) return;
+    finding.count += touch.count;
+    noteRacingCells(finding, this.current.allocation.name, touch.offset, conflict.bytes);
   }
 
   private excuse(places: Place[]): Reason | undefined {
