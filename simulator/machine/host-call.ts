@@ -5,6 +5,8 @@ import { type LaneMask, lanesOf } from './lane-masks.ts';
 import type { Machine } from './machine.ts';
 import { CALL_VALUES, CONTROL } from './memory-map.ts';
 
+const NUMBER_ROWS = [new Float64Array(64), new Float64Array(64), new Float64Array(64)] as const;
+
 export type HostFunction = (call: HostCall) => void;
 
 /** A place where generated code calls TypeScript. */
@@ -85,14 +87,19 @@ export class HostCall {
 
   /** Sets the one result of each lane from up to three numeric arguments. */
   mapNumbers(compute: (...args: number[]) => number): void {
-    const count = this.host.args.length;
-    for (const lane of this.lanes) {
-      this.setNumber(
-        0,
-        lane,
-        compute(this.number(0, lane), count > 1 ? this.number(1, lane) : 0, count > 2 ? this.number(2, lane) : 0),
-      );
+    const { lanes, host } = this;
+    const [xs, ys, zs] = NUMBER_ROWS;
+    for (const [index, row] of NUMBER_ROWS.entries()) {
+      const node = host.args[index];
+      if (!node) row.fill(0);
+      else if (node.varying) row.set(this.rowOf(index, node));
+      else row.fill(this.number(index, lanes[0]!));
     }
+    for (const lane of lanes) xs[lane] = compute(xs[lane]!, ys[lane]!, zs[lane]!);
+    const [result] = host.results;
+    if (!result!.varying) return this.setNumber(0, lanes[0]!, xs[lanes[0]!]!);
+    const row = this.rowOf(host.args.length, result!);
+    for (const lane of lanes) row[lane] = xs[lane]!;
   }
 
   /** Copies an argument's value in the given lanes to a node's slot in another frame. */
@@ -112,6 +119,15 @@ export class HostCall {
       words[into] = node.type === 'bool' && words[from] ? -1 : words[from]!;
       if (width === 2) words[into + 1] = words[from + 1]!;
     }
+  }
+
+  private rowOf(position: number, node: Node): Float64Array | Float32Array | Int32Array {
+    const Row = node.type === 'f64' ? Float64Array : node.type === 'f32' ? Float32Array : Int32Array;
+    return new Row(
+      this.machine.memory.bytes.buffer as ArrayBuffer,
+      this.valueAt(position, node, 0),
+      this.machine.program.waveSize,
+    );
   }
 
   private argumentAt(index: number, lane: number): number {
