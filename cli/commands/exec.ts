@@ -1,3 +1,40 @@
 import type { Command } from 'commander';
+import { launchOptions, repeatable, wholeNumber } from '../launch-flags.ts';
 
-export function addExecCommand(_program: Command): void {}
+/** The program settles the rest of a launch itself. */
+const SHARED_FLAGS = ['schedule', 'checks', 'maxSteps', 'expect', 'failOn'];
+
+export function addExecCommand(program: Command): void {
+  const command = program
+    .command('exec')
+    .description('run a whole HIP or CUDA program, with its kernels in the simulator')
+    .usage('[options] <files...> [-- args...]')
+    .argument('[files...]', "the program's source files, objects and archives");
+  for (const option of launchOptions()) {
+    if (option.helpGroupHeading === 'Compilation:' || SHARED_FLAGS.includes(option.attributeName()))
+      command.addOption(option);
+  }
+  command
+    .optionsGroup('Compilation:')
+    .option('-l, --library <name>', 'link a host library (repeatable)', repeatable(String))
+    .option('-L, --library-folder <folder>', 'look here for libraries (repeatable)', repeatable(String))
+    .optionsGroup('Debugging:')
+    .option('--debug [kernel[:n]]', "open the debugger at the first launch, or at a kernel's nth")
+    .option('-x, --command <command>', 'run a debugger command at the start (repeatable)', repeatable(String))
+    .option('--batch', 'leave the debugger after the -x commands')
+    .optionsGroup('Output:')
+    .option('--report <file>', 'write the launches and findings as JSON')
+    .option('--capture <folder>', 'save launches, for run, debug, explore, profile and compare')
+    .option(
+      '--capture-limit <n>',
+      'launches to save of each kernel, besides those with new findings (default: 10)',
+      wholeNumber(0),
+    )
+    .action(async (operands, flags) => {
+      // Commander drops the `--` that parts our files from the program's arguments.
+      const separator = process.argv.indexOf('--');
+      const args = separator < 0 ? [] : process.argv.slice(separator + 1);
+      const { execCommand } = await import('../exec/command.ts');
+      await execCommand(operands.slice(0, operands.length - args.length), args, flags);
+    });
+}

@@ -1,0 +1,84 @@
+import { existsSync } from 'node:fs';
+import { constants } from 'node:os';
+import { InputError, readSourceText } from '../../compiler/index.ts';
+import { type Execution, executeProgram, parseSchedule } from '../../simulator/index.ts';
+import { mergeFlags, readDirectives } from '../directives.ts';
+import { EXIT_STATUS } from '../failure.ts';
+import type { LaunchFlags } from '../launch-flags.ts';
+import { writeFileAtomically } from '../output-files.ts';
+import { coloursFor, ProgressBar } from '../terminal.ts';
+import { judge } from '../verdict.ts';
+import { Captures } from './captures.ts';
+import { DebugStop } from './debug-stop.ts';
+import { announcement, jsonReport, textReport } from './report.ts';
+
+export interface ExecFlags extends LaunchFlags {
+  library?: string[];
+  libraryFolder?: string[];
+  debug?: string | true;
+  command?: string[];
+  batch?: boolean;
+  report?: string;
+  capture?: string;
+  captureLimit?: number;
+}
+
+const SIGNAL_STATUS = 128;
+/** Until then, a finding can wait for the report. */
+const ANNOUNCE_AFTER_MS = 3000;
+
+function exitStatusOf({ status, signal }: Execution, passed: boolean): number {
+  if (!passed) return EXIT_STATUS.found;
+  return signal ? SIGNAL_STATUS + constants.signals[signal] : (status ?? EXIT_STATUS.clean);
+}
+
+async function execFiles(files: string[], args: string[], flags: ExecFlags): Promise<void> {
+  const colours = coloursFor(process.stderr);
+  const simulation = {
+    checks: flags.checks && new Set(flags.checks),
+    schedule: parseSchedule(flags.schedule ?? 'default'),
+    maxSteps: flags.maxSteps,
+  };
+  const captures = flags.capture === undefined ? undefined : new Captures(flags.capture, flags);
+  const stop = flags.debug === undefined ? undefined : new DebugStop(flags, simulation);
+  let progress = new ProgressBar('workgroups');
+  const execution = await executeProgram({
+    ...flags,
+    ...simulation,
+    ...{ files, args, libraries: flags.library, libraryFolders: flags.libraryFolder, inspectable: stop !== undefined },
+    onBuilt: (built) => stop?.checkKernelExists(built),
+    onProgress: (done, total) => progress.update(done, total),
+    onFinding: (finding) => {
+      if (performance.now() > ANNOUNCE_AFTER_MS) process.stderr.write(announcement(finding, colours));
+    },
+    onLaunch: async (coming) => {
+      await stop?.visit(coming);
+      const save = captures?.prepare(coming);
+      progress = new ProgressBar(`workgroups of launch ${coming.number}`);
+      return (run) => {
+        progress.clear();
+        save?.(run);
+      };
+    },
+  });
+  progress.clear();
+  const verdict = judge(execution.findings, flags);
+  const notices = [...execution.notices, ...(stop?.notices() ?? []), ...(captures?.notices() ?? [])];
+  process.stderr.write(textReport({ ...execution, notices }, verdict, colours));
+  process.exitCode = exitStatusOf(execution, verdict.passed);
+  if (flags.report !== undefined)
+    writeFileAtomically(flags.report, `${JSON.stringify(jsonReport(execution, captures?.saved))}\n`);
+  if (execution.failure !== undefined) throw execution.failure;
+}
+
+export async function execCommand(operands: string[], args: string[], given: ExecFlags): Promise<void> {
+  // In `--debug main.hip` the word is a file, not a kernel.
+  const swallowed = typeof given.debug === 'string' && given.debug.includes('.') && existsSync(given.debug);
+  const files = swallowed ? [given.debug as string, ...operands] : operands;
+  const [first] = files;
+  if (first === undefined) throw new InputError("name the program's files: gpudbg exec main.hip [-- ARGS]");
+  if (given.debug === undefined && (given.command || given.batch))
+    throw new InputError('-x and --batch are for the debugger; add --debug');
+  const directives = /\.(o|a|so)$/.test(first) ? {} : readDirectives(readSourceText(first));
+  await execFiles(files, args, mergeFlags(directives, swallowed ? { ...given, debug: true } : given, first));
+}

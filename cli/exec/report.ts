@@ -1,0 +1,68 @@
+import type { Finding, Severity } from '../../compiler/index.ts';
+import { describeMicroseconds, type Execution, plural } from '../../simulator/index.ts';
+import { formatFinding, sourceLine } from '../report/findings.ts';
+import { type Colours, printable } from '../terminal.ts';
+import type { Verdict } from '../verdict.ts';
+
+const SEVERITIES: Severity[] = ['error', 'warning', 'note'];
+
+export const launchCount = (count: number): string =>
+  `${count.toLocaleString('en-US')} launch${count === 1 ? '' : 'es'}`;
+
+/** One line, for a program that may run on for a long time. */
+export function announcement({ severity, kind, sites: [site] }: Finding, { dim }: Colours): string {
+  const place = site ? ` at ${site.file}:${site.line}` : '';
+  return `${dim(printable(`gpudbg: ${severity}: ${kind}${place}; the details follow at the end`))}\n`;
+}
+
+function describeEnd({ status, signal, crash, hung }: Execution, { bold, red, dim }: Colours): string[] {
+  if (hung) return ['gpudbg: The program was stopped, because that kernel does not end.'];
+  if (!signal) return status ? [`gpudbg: The program ended with status ${status}.`] : [];
+  const frames = crash?.stack ?? [];
+  const text = frames[0] && sourceLine(frames[0].file, frames[0].line);
+  return [
+    bold(red(`gpudbg: The program ${crash ? 'crashed in its host code' : 'was ended'} with ${signal}.`)),
+    ...frames.flatMap(({ function: name, file, line }, depth) => [
+      printable(`  ${depth ? 'called from' : 'in'} ${name} at ${file}:${line}`),
+      ...(depth === 0 && text ? [`  ${dim(`${String(line).padStart(5)} |`)} ${printable(text.trim())}`] : []),
+    ]),
+  ];
+}
+
+export function textReport(execution: Execution, { missing }: Verdict, colours: Colours): string {
+  const { findings, launches, target, waveSize, notices, microseconds, failure } = execution;
+  const counts = SEVERITIES.flatMap((severity) => {
+    const count = findings.filter((finding) => finding.severity === severity).length;
+    return count ? [plural(count, severity)] : [];
+  });
+  const blocks = findings.flatMap((finding) => {
+    const again = finding.launches.length > 1 ? [`Seen in ${launchCount(finding.launches.length)}.`] : [];
+    return ['', ...formatFinding({ ...finding, details: [...finding.details, ...again] }, colours)];
+  });
+  const time = launches.length ? `, an estimated ${describeMicroseconds(microseconds)} on the device` : '';
+  const outcome = `${counts.join(', ') || 'no findings'}${failure === undefined ? '' : ' so far'}`;
+  return [
+    ...blocks,
+    ...(blocks.length ? [''] : []),
+    ...describeEnd(execution, colours),
+    ...notices.map((notice) => printable(`gpudbg: ${notice}`)),
+    ...missing.map((kind) => colours.red(`gpudbg: ${kind} was expected, but not found.`)),
+    `gpudbg: ${colours.bold(outcome)} in ${launchCount(launches.length)} (simulated ${target.name}, waves of ${waveSize}${time}).\n`,
+  ].join('\n');
+}
+
+export function jsonReport(execution: Execution, captures?: Map<number, string>): Record<string, unknown> {
+  const { compiler, target, waveSize, status, signal, crash, launches, findings, failure } = execution;
+  return {
+    ...{ version: 1, compiler, target: target.name, wave: waveSize },
+    ...{
+      exitStatus: status,
+      signal,
+      crash: crash?.stack,
+      error: failure instanceof Error ? failure.message : undefined,
+    },
+    launches: launches.map((launch) => ({ ...launch, capture: captures?.get(launch.number) })),
+    findings,
+    stats: { compiledKernels: execution.compiledKernels, deviceMicroseconds: execution.microseconds },
+  };
+}

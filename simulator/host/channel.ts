@@ -1,0 +1,133 @@
+import type { Duplex } from 'node:stream';
+
+/** As in runtime/channel.cpp. */
+const OPERATIONS = ['return', 'read', 'write', 'measure', 'map', 'unmap', 'print', 'exit'] as const;
+
+export interface Request {
+  name: string;
+  /** The API function that the program called. */
+  call: string;
+  /** Exact up to 2^53, which no valid address or size exceeds. */
+  words: number[];
+  /** Return addresses, innermost first. */
+  stack: number[];
+}
+
+export interface HostRange {
+  address: number;
+  bytes: number;
+}
+
+/** The program ended while gpudbg waited for it. */
+export class Disconnected extends Error {}
+
+export function encodeWords(words: number[]): Uint8Array {
+  return new Uint8Array(BigUint64Array.from(words, (word) => BigInt(word)).buffer);
+}
+
+export function decodeWords(bytes: Buffer, count = bytes.length / 8): number[] {
+  return Array.from({ length: count }, (_, index) => Number(bytes.readBigUInt64LE(8 * index)));
+}
+
+/** gpudbg's end of the connection. While a request is open, the program reads and writes its own memory for us. */
+export class Channel {
+  private readonly chunks: Buffer[] = [];
+  private available = 0;
+  private isClosed = false;
+  private wake?: () => void;
+
+  constructor(private readonly socket: Duplex) {
+    const close = (): void => {
+      this.isClosed = true;
+      this.wake?.();
+    };
+    socket.on('close', close).on('end', close).on('error', close);
+    socket.on('data', (chunk: Buffer) => {
+      this.chunks.push(chunk);
+      this.available += chunk.length;
+      this.wake?.();
+    });
+    socket.cork();
+  }
+
+  async nextRequest(): Promise<Request> {
+    const message = await this.receive(decodeWords(await this.receive(8))[0]!);
+    const [count, depth] = decodeWords(message, 2) as [number, number];
+    const words = decodeWords(message, 2 + count + depth).slice(2);
+    const [name, ...call] = message.toString('latin1', 8 * (2 + count + depth)).split(' ');
+    return { name: name!, call: call.join(' '), words: words.slice(0, count), stack: words.slice(count) };
+  }
+
+  reply(status: number): void {
+    this.command('return', 0, status);
+  }
+
+  /** The ranges' bytes, one after the other. */
+  read(ranges: HostRange[]): Promise<Buffer> {
+    for (const { address, bytes } of ranges) this.command('read', address, bytes);
+    return this.receive(ranges.reduce((sum, { bytes }) => sum + bytes, 0));
+  }
+
+  /** `data` is not copied, so it must not change before the reply. */
+  write(address: number, data: Uint8Array): void {
+    this.command('write', address, data.length);
+    this.socket.write(data);
+  }
+
+  /** How many of a range's bytes the program owns. */
+  async measure({ address, bytes }: HostRange): Promise<number> {
+    if (address + bytes > Number.MAX_SAFE_INTEGER) return 0;
+    this.command('measure', address, bytes);
+    return decodeWords(await this.receive(8))[0]!;
+  }
+
+  map({ address, bytes }: HostRange): void {
+    this.command('map', address, bytes);
+  }
+
+  unmap({ address, bytes }: HostRange): void {
+    this.command('unmap', address, bytes);
+  }
+
+  /** Through the program's own stdout, which keeps its order with what the host prints. */
+  print(text: string): void {
+    const data = Buffer.from(text);
+    this.command('print', 0, data.length);
+    this.socket.write(data);
+  }
+
+  /** Ends the program, with its output flushed. */
+  stop(status: number): void {
+    this.command('exit', 0, status);
+    this.flush();
+  }
+
+  private command(operation: (typeof OPERATIONS)[number], address: number, bytes: number): void {
+    this.socket.write(encodeWords([OPERATIONS.indexOf(operation), address, bytes]));
+  }
+
+  private flush(): void {
+    this.socket.uncork();
+    this.socket.cork();
+  }
+
+  private async receive(length: number): Promise<Buffer> {
+    this.flush();
+    const result = Buffer.allocUnsafe(length);
+    for (let filled = 0; filled < length; ) {
+      if (this.available === 0) {
+        if (this.isClosed) throw new Disconnected();
+        await new Promise<void>((resolve) => {
+          this.wake = resolve;
+        });
+        continue;
+      }
+      const chunk = this.chunks.shift()!;
+      const taken = chunk.copy(result, filled);
+      if (taken < chunk.length) this.chunks.unshift(chunk.subarray(taken));
+      this.available -= taken;
+      filled += taken;
+    }
+    return result;
+  }
+}

@@ -1,0 +1,71 @@
+import type { Finding, FindingKind, FindingSite, Severity } from '../../compiler/index.ts';
+import type { Request } from './channel.ts';
+import type { HostPlaces } from './host-places.ts';
+import { CallFailed } from './status.ts';
+
+/** A finding of a whole program. */
+export interface ProgramFinding extends Finding {
+  /** The numbers, from 1, of the launches that had it. */
+  launches: number[];
+}
+
+export interface HostMistake {
+  kind: FindingKind;
+  severity?: Severity;
+  message: string;
+  fix: string;
+  details?: string[];
+  /** Earlier calls that explain it, each under what it did. */
+  earlier?: Record<string, Request | undefined>;
+  /** Where a kernel met it. */
+  sites?: FindingSite[];
+}
+
+const SEVERITIES: Severity[] = ['error', 'warning', 'note'];
+
+/** The findings of all launches and host calls: one for each kind and set of lines. */
+export class ProgramFindings {
+  private readonly byKey = new Map<string, ProgramFinding>();
+
+  constructor(
+    readonly places: HostPlaces,
+    private readonly checks: ReadonlySet<FindingKind>,
+    private readonly onNew?: (finding: Finding) => void,
+  ) {}
+
+  get all(): ProgramFinding[] {
+    return [...this.byKey.values()].sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+  }
+
+  /** `describe` gives further paragraphs, and runs only if the finding is new. */
+  merge(finding: Finding, launch?: number, describe = (): string[] => []): void {
+    const key = `${finding.kind} ${[...new Set(finding.sites.map(({ file, line }) => `${file}:${line}`))].sort()}`;
+    let kept = this.byKey.get(key);
+    if (!kept || SEVERITIES.indexOf(finding.severity) < SEVERITIES.indexOf(kept.severity)) {
+      const details = [...finding.details, ...describe()];
+      kept = { ...finding, details, count: kept?.count ?? 0, launches: kept?.launches ?? [] };
+      this.byKey.set(key, kept);
+      this.onNew?.(finding);
+    }
+    kept.count += finding.count;
+    if (launch !== undefined && kept.launches.at(-1) !== launch) kept.launches.push(launch);
+  }
+
+  report(request: Request, mistake: HostMistake, launch?: number): void {
+    const { kind, severity = 'error', message, fix, details = [], earlier = {} } = mistake;
+    if (!this.checks.has(kind)) return;
+    const role = request.name === 'crash' ? 'accessed' : request.name === 'launch' ? 'launched' : request.call;
+    const sites = [
+      this.places.siteOf(request.stack, role),
+      ...(mistake.sites ?? []),
+      ...Object.entries(earlier).flatMap(([did, call]) => (call ? [this.places.siteOf(call.stack, did)] : [])),
+    ];
+    this.merge({ kind, severity, message, count: 1, sites, details, fix }, launch);
+  }
+
+  /** Reports a mistake, and makes the call return an error. */
+  refuse(request: Request, status: number, mistake: HostMistake): never {
+    this.report(request, mistake);
+    throw new CallFailed(status);
+  }
+}

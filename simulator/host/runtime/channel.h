@@ -1,0 +1,25 @@
+// The program's end of its connection to gpudbg. ../channel.ts is the other end.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+namespace gpudbg {
+
+struct Stack {
+  void *frames[32];
+  int depth;
+};
+
+/// Sends a request, and obeys gpudbg's commands until it returns a status.
+int ask(const char *call, const char *request, const uint64_t *words, unsigned count, const Stack &stack);
+
+/// Whether this thread is in the middle of `ask`.
+bool is_asking();
+
+/// The size of the heap block that starts at an address, or 0 if that is not known.
+size_t heap_block_size(const void *start);
+
+} // namespace gpudbg
+
+extern "C" int __gpudbg_request(const char *call, const char *request, const uint64_t *words, unsigned count);

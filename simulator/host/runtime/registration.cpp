@@ -1,0 +1,75 @@
+// The calls that clang generates: registering kernels and variables at start-up, and the two halves of <<<>>>.
+#include "channel.h"
+
+#include <string.h>
+
+struct dim3 {
+  unsigned x, y, z;
+};
+
+namespace {
+
+struct FatBinaryWrapper {
+  unsigned magic, version;
+  /// In place of device code, the build embeds the number of the source file.
+  const uint32_t *unit;
+};
+
+struct Configuration {
+  dim3 grid, block;
+  size_t lds;
+  void *stream;
+};
+
+// A kernel's arguments may themselves launch kernels.
+thread_local Configuration configurations[16];
+thread_local unsigned pending;
+
+template <class... Words> int request(const char *call, const char *name, Words... words) {
+  const uint64_t packed[] = {(uint64_t)words...};
+  return __gpudbg_request(call, name, packed, sizeof...(words));
+}
+
+void enrol(const char *what, const FatBinaryWrapper *file, const void *host, const char *name) {
+  request("", what, *file->unit, host, name, strlen(name));
+}
+
+} // namespace
+
+extern "C" {
+
+const void *__hipRegisterFatBinary(const FatBinaryWrapper *file) { return file; }
+void __hipUnregisterFatBinary(const FatBinaryWrapper *) {}
+
+// Of clang's arguments, only the leading ones matter here.
+int __hipRegisterFunction(const FatBinaryWrapper *file, const void *handle, const char *name) {
+  return enrol("registerKernel", file, handle, name), 0;
+}
+void __hipRegisterVar(const FatBinaryWrapper *file, const void *shadow, const char *name) {
+  enrol("registerVariable", file, shadow, name);
+}
+void __hipRegisterTexture(const FatBinaryWrapper *file, const void *shadow, const char *name) {
+  enrol("registerVariable", file, shadow, name);
+}
+void __hipRegisterSurface(const FatBinaryWrapper *file, const void *shadow, const char *name) {
+  enrol("registerVariable", file, shadow, name);
+}
+void __hipRegisterManagedVar(const FatBinaryWrapper *file, void **pointer, const void *, const char *name) {
+  enrol("registerManaged", file, pointer, name);
+}
+
+int __hipPushCallConfiguration(dim3 grid, dim3 block, size_t lds, void *stream) {
+  configurations[pending++ % 16] = {grid, block, lds, stream};
+  return 0;
+}
+
+int __hipPopCallConfiguration(dim3 *grid, dim3 *block, size_t *lds, void **stream) {
+  const Configuration &last = configurations[--pending % 16];
+  *grid = last.grid, *block = last.block, *lds = last.lds, *stream = last.stream;
+  return 0;
+}
+
+int hipLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t lds, void *stream) {
+  return request("The launch", "launch", kernel, grid.x, grid.y, grid.z, block.x, block.y, block.z, arguments, lds, stream);
+}
+}
