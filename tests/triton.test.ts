@@ -14,7 +14,7 @@ function run(name, grid, args, output) {
   const flags = args.flatMap((value, at) => ['--arg', `${at}=${value}`]);
   const { findings, buffers } = gpudbgJson(['run', `${FOLDER}/${name}`, '--grid', grid, ...flags]);
   expect(findings.filter(({ severity }) => severity !== 'note')).toEqual([]);
-  return buffers.find((candidate) => candidate.name === String(output)).values;
+  return buffers[output].values;
 }
 
 test('a vector add with a ragged end', () => {

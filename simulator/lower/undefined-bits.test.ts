@@ -1,0 +1,49 @@
+import { expect, test } from 'vitest';
+import { runLanes } from '../../tests/lanes.ts';
+
+const kindsOf = (body) => runLanes(`%slot = alloca i64, addrspace(5)\n${body}`).kinds;
+const UNWRITTEN = ['uninitialized-read'];
+
+const readField = (shift) => `%word = load i32, ptr addrspace(5) %slot
+  %shifted = lshr i32 %word, ${shift}
+  %r = and i32 %shifted, 7`;
+
+test.each([
+  ['a value', '%field = and i32 %id, 56\n %kept = and i32 %old, -57\n %new = or i32 %kept, %field'],
+  ['zeros', '%new = and i32 %old, -57'],
+  ['ones', '%new = or i32 %old, 56'],
+])('a bit-field that is given %s is written, and its neighbour in the next byte is not', (_, update) => {
+  const write = `%old = load i32, ptr addrspace(5) %slot\n ${update}\n store i32 %new, ptr addrspace(5) %slot\n`;
+  expect(kindsOf(write + readField(3))).toEqual([]);
+  expect(kindsOf(write + readField(8))).toEqual(UNWRITTEN);
+});
+
+test('a half-written struct may be packed into an integer', () => {
+  const packed = `%unset = load i32, ptr addrspace(5) %slot
+    %low = zext i32 %unset to i64
+    %wide = zext i32 %id to i64
+    %high = shl i64 %wide, 32
+    %both = or disjoint i64 %high, %low`;
+  expect(kindsOf(`${packed}\n %top = ashr i64 %both, 32\n %r = trunc i64 %top to i32`)).toEqual([]);
+  expect(kindsOf(`${packed}\n %r = trunc i64 %both to i32`)).toEqual(UNWRITTEN);
+});
+
+test('extending an unwritten byte does not make it written', () => {
+  expect(kindsOf('%byte = load i8, ptr addrspace(5) %slot\n %r = zext i8 %byte to i32')).toEqual(UNWRITTEN);
+});
+
+test.each([
+  ['xchg', []],
+  ['add', UNWRITTEN],
+])('unwritten LDS after an atomic %s', (operator, kinds) => {
+  const body = `%old = atomicrmw ${operator} ptr addrspace(3) @cell, i32 1 monotonic
+    %r = load atomic i32, ptr addrspace(3) @cell monotonic, align 4`;
+  expect(runLanes(body, { globals: '@cell = addrspace(3) global i32 undef' }).kinds).toEqual(kinds);
+});
+
+test('a call through a cast may name other structs with the same fields', () => {
+  const globals = `%A = type {i32, ptr}\n %B = type {i32, ptr}
+    define i32 @first(%A %a) {\n %x = extractvalue %A %a, 0\n ret i32 %x\n }`;
+  expect(runLanes('%r = call i32 @first(%B {i32 7, ptr null})', { globals, block: 1 }).out).toEqual([7]);
+  expect(() => runLanes('%r = call i32 @first(float 1.0)', { globals })).toThrow(/with other types/);
+});
