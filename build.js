@@ -1,7 +1,9 @@
 // Bundles gpudbg into dist/. cli/launcher.ts explains why `run` is built twice.
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { basename, join } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
+import { setImmediate } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
 import { Script } from 'node:vm';
 import { build } from 'esbuild';
 
@@ -14,11 +16,23 @@ const extraEntries = ['cli', 'compiler', 'simulator', 'hw-bridge'].flatMap((fold
     .map((name) => [basename(name, '.entry.ts'), join(folder, name)]),
 );
 
-function writeCodeCache(filename) {
-  // Compile every function now. The flag must be back before the cache is made, or V8 would later reject it.
-  setFlagsFromString('--no-lazy');
+/** A cache holds the functions that have run, so the script first does some typical work, with its output muted. */
+async function writeCodeCache(filename) {
   const script = new Script(readFileSync(filename, 'utf8'), { filename });
-  setFlagsFromString('--lazy');
+  const url = pathToFileURL(filename).href;
+  const { write } = process.stdout;
+  process.stdout.write = () => true;
+  for (const sample of [
+    ['scenarios/as1.ll'],
+    ['tests/fixtures/clang/clang22-O0.ll', '--json'],
+    ['tests/fixtures/clang/clang22-O3.ll'],
+  ]) {
+    process.argv = ['node', 'gpudbg', 'run', ...sample];
+    script.runInThisContext()(createRequire(url), url);
+    await setImmediate();
+  }
+  process.stdout.write = write;
+  process.exitCode = 0;
   writeFileSync(`${filename}.cache`, script.createCachedData());
 }
 
@@ -43,5 +57,5 @@ await Promise.all([
     footer: { js: '})' },
   }),
 ]);
-writeCodeCache('dist/run-only.script');
+await writeCodeCache('dist/run-only.script');
 chmodSync('dist/launcher.cjs', 0o755);

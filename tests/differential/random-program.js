@@ -168,7 +168,8 @@ function randomBody(random, callee, finish) {
           variables.reduce(
             (hash, variable) =>
               body.emit(`add i64 ${body.emit(`mul i64 ${hash}, 1000003`)}, ${body.convert(variable, 'i64')}`),
-            '0',
+            // The fuel is a uniform loop counter, so this shows whether each lane kept the value that it left with.
+            body.emit(`zext i32 ${fuel} to i64`),
           ),
         ),
       );
