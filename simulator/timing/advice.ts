@@ -177,6 +177,9 @@ function* launchRemarks({ launch, timer, estimate }: Evidence): Generator<Remark
   };
 }
 
+/** A launch is often cut down for the simulator, so its size comes last. */
+const rankOf = ({ kind, cycles }: Advice): number => (kind === 'small-grid' ? 0 : cycles);
+
 /** The few changes most worth making, best first. Remarks of one kind about one line and variable count as one. */
 export function advise(evidence: Evidence): Advice[] {
   const merged = new Map<string, Advice>();
@@ -190,7 +193,7 @@ export function advise(evidence: Evidence): Advice[] {
   }
   return [...merged.values()]
     .filter(({ cycles }) => cycles >= LEAST_SHARE * evidence.estimate.cycles)
-    .sort((a, b) => b.cycles - a.cycles)
+    .sort((a, b) => rankOf(b) - rankOf(a))
     .slice(0, MOST_ADVICE)
     .map((advice) => ({ ...advice, cycles: Math.round(advice.cycles) }));
 }

@@ -39,6 +39,7 @@ export class Caches {
   private readonly sharers: number[];
   private readonly kept: number[];
   private readonly cyclesPerLine: number[];
+  private readonly latencies: number[];
   private readonly l2: number;
   private readonly concurrentGroups: number;
 
@@ -52,6 +53,9 @@ export class Caches {
     this.l2 = levels.findIndex(({ name }) => name === 'L2');
     this.sharers = levels.map(({ sharedBy }) => Math.max(1, (this.concurrentGroups * sharedBy) / units));
     this.kept = levels.map((level, index) => (index < this.l2 ? 0 : survival(bufferBytes, level)));
+    this.latencies = levels.map(({ latency, translation }) =>
+      translation ? latency + translation.latency * Math.max(0, 1 - translation.bytes / bufferBytes) : latency,
+    );
     this.cyclesPerLine = levels.map(
       ({ gigabytesPerSecond = NEVER }) => (lineBytes * megahertz) / gigabytesPerSecond / 1000,
     );
@@ -136,7 +140,7 @@ export class Caches {
       const resource = RESOURCE_OF[level.name];
       if (resource !== undefined) usage[resource]! += missing * lines * this.cyclesPerLine[index]!;
       const served = Math.max(0, missing - (1 - hits));
-      latency += served * level.latency;
+      latency += served * this.latencies[index]!;
       missing = hits === 1 ? 0 : missing - served;
     }
     return latency;

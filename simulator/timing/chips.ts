@@ -13,6 +13,8 @@ export interface CacheLevel {
   sharedBy: number;
   /** For the whole device. Absent where the level is never the limit, or is counted in cycles as L1 is. */
   gigabytesPerSecond?: number;
+  /** The further latency of an access outside the bytes whose address translations are cached. */
+  translation?: { bytes: number; latency: number };
 }
 
 /** A unit is what a workgroup is placed on: a compute unit on gfx9, a pair of them on RDNA. It has four SIMDs. */
@@ -134,7 +136,14 @@ export const CHIPS: Record<TargetName, Chip> = {
     levels: [
       { name: 'L1', bytes: 16 * KIB, latency: 120, sharedBy: 1 },
       { name: 'L2', bytes: 8 * MIB, latency: 250, sharedBy: 104, gigabytesPerSecond: 5000 },
-      { name: 'memory', bytes: ALL, latency: 670, sharedBy: 104, gigabytesPerSecond: 1420 },
+      {
+        name: 'memory',
+        bytes: ALL,
+        latency: 570,
+        sharedBy: 104,
+        gigabytesPerSecond: 1420,
+        translation: { bytes: 64 * MIB, latency: 115 },
+      },
     ],
   },
   gfx942: {
