@@ -13,7 +13,8 @@ export interface Position {
 const SIGILS: Record<string, TokenKind> = { '%': 'local', '@': 'global', '!': 'meta', '#': 'hash', $: 'comdat' };
 const SIGIL_OF = Object.fromEntries(Object.entries(SIGILS).map(([sigil, kind]) => [kind, sigil]));
 const NAME = /[-\w$.\\\u00c0-\ufefe]+/y;
-const NUMBER = /(?:[-+]?\d+(?:\.\d*(?:[eE][-+]?\d+)?)?|[usf]?0x[KLMHR]?[\da-fA-F]+)(?![\w.$:-])/y;
+const NUMBER =
+  /(?:[-+](?:inf|qnan|s?nan\(0x[\da-fA-F]+\))|[-+]?\d+(?:\.\d*(?:[eE][-+]?\d+)?)?|[usf]?0x[KLMHR]?[\da-fA-F]+)(?![\w.$:-])/y;
 const MAX_NESTING = 256;
 
 export function unescapeBytes(raw: string): Uint8Array {

@@ -1,4 +1,4 @@
-import { decodeFloat, encodeFloat, isModelledFloat } from '../float-bits.ts';
+import { decodeFloat, encodeFloat, isModelledFloat, type ModelledFloat } from '../float-bits.ts';
 import type { FloatType, IntType } from '../types.ts';
 
 export function intLiteral(type: IntType, text: string): bigint | undefined {
@@ -11,6 +11,16 @@ export function intLiteral(type: IntType, text: string): bigint | undefined {
 
 const FORMAT_LETTERS = { half: 'H', bfloat: 'R', x86_fp80: 'K', fp128: 'L', ppc_fp128: 'M', float: '', double: '' };
 
+/** `+inf`, `-qnan`, `+nan(0x1)` and `+snan(0x1)`, as LLVM 23 writes them. */
+function nonFiniteLiteral(format: ModelledFloat, text: string): bigint | undefined {
+  const [, sign, kind, payload] = /^([-+])(inf|[qs]?nan)(?:\((\w+)\))?$/.exec(text) ?? [];
+  if (!sign) return undefined;
+  const infinity = encodeFloat(format, Number.POSITIVE_INFINITY);
+  const quiet = (infinity & -infinity) >> 1n;
+  const fraction = (BigInt(payload ?? 0) % quiet) | (kind === 'nan' || kind === 'qnan' ? quiet : 0n);
+  return encodeFloat(format, sign === '-' ? -0 : 0) | infinity | fraction;
+}
+
 /** The encoding of a float literal. Plain hexadecimal is a double's encoding, whatever the type. */
 export function floatLiteral(type: FloatType, text: string): bigint | undefined {
   const { format } = type;
@@ -19,7 +29,7 @@ export function floatLiteral(type: FloatType, text: string): bigint | undefined 
     return exact || letter === FORMAT_LETTERS[format] ? BigInt.asUintN(type.bits, BigInt(`0x${digits}`)) : undefined;
   }
   if (!isModelledFloat(format)) return undefined;
-  if (!digits) return Number.isNaN(Number(text)) ? undefined : encodeFloat(format, Number(text));
+  if (!digits) return Number.isNaN(Number(text)) ? nonFiniteLiteral(format, text) : encodeFloat(format, Number(text));
   const bits = BigInt.asUintN(64, BigInt(`0x${digits}`));
   if (format === 'double') return bits;
   const value = decodeFloat('double', bits);
