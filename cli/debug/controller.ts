@@ -5,6 +5,7 @@ import {
   acrossLanes,
   cellsAt,
   cellsOfAllocation,
+  cellsOfRace,
   type DebuggerCommand,
   type DebugTask,
   Interpreter,
@@ -186,8 +187,8 @@ export class Controller {
     if (level) Object.assign(view, { file: level.file, line: level.line });
     if (!hasMoved) return;
     view.writes = recentWrites(session);
-    const race = cursor.stop.finding && session.racingCells.get(cursor.stop.finding);
-    if (race) view.memory = cellsOfAllocation(session, race.allocation, [...race.offsets][0]);
+    const race = cursor.stop.finding && cellsOfRace(session, cursor.stop.finding);
+    if (race) view.memory = race;
     const { latest } = view.writes;
     if (latest && view.followsWrites && !race)
       view.memory = cellsOfAllocation(session, latest.allocation, latest.offset);

@@ -14,7 +14,7 @@ interface Binding {
   help: string;
 }
 
-const PAGE = 10;
+const PAGE = 15;
 
 export const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(most, value));
 const cycle = (value: number, by: number, count: number): number => (value + by + count) % count;

@@ -1,4 +1,5 @@
-import { InputError } from '../../compiler/index.ts';
+import { type Finding, InputError } from '../../compiler/index.ts';
+import { racingCellsOf } from '../checks/races/cells.ts';
 import { describeElement } from '../checks/wording.ts';
 import type { Allocation } from '../machine/allocations.ts';
 import type { Session } from './session.ts';
@@ -83,10 +84,15 @@ export function nameOfCell({ cursor }: Session, { allocation, element, offset, i
   return `@"${root}"${name.slice(root!.length)}`;
 }
 
-/** The byte offsets in an allocation of the races that the session has been at. */
-export function racingOffsets({ racingCells, cursor }: Session, wanted: Allocation): Set<number> {
-  const here = [...racingCells.values()].filter(
-    (cells) => cells?.allocation === wanted && (cells.group ?? cursor.item.group) === cursor.item.group,
-  );
-  return new Set(here.flatMap((cells) => [...cells!.offsets]));
+/** The byte offsets in an allocation at which any workgroup races, at any time. */
+export function racingOffsets({ findings }: Session, { name }: Allocation): Set<number> {
+  const races = findings.known.filter(({ severity }) => severity !== 'note');
+  return new Set(races.flatMap((race) => [...(racingCellsOf(race)?.get(name) ?? [])]));
+}
+
+/** The first cell of a race. */
+export function cellsOfRace(session: Session, race: Finding): CellRange | undefined {
+  const [name, offsets] = [...(racingCellsOf(race) ?? [])][0] ?? [];
+  const allocation = session.symbols.allocations.find((candidate) => candidate.name === name);
+  return allocation && cellsOfAllocation(session, allocation, [...offsets!][0]);
 }

@@ -4,6 +4,7 @@ export {
   type CellRange,
   cellsAt,
   cellsOfAllocation,
+  cellsOfRace,
   nameOfCell,
   racingOffsets,
   readCells,

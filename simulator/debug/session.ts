@@ -20,7 +20,6 @@ import { Cursor, type Stop } from './cursor.ts';
 import { FindingsRun, showingSite, timeOfFinding } from './findings-run.ts';
 import { Origin } from './origin.ts';
 import { workItemOf } from './positions.ts';
-import { findRacingCells, type RacingCells } from './racing-cells.ts';
 import { Stepping, type Stride } from './stepping.ts';
 import { complete, DEFAULT_CHECKPOINT_CAP, Interrupted, type Task, Timeline, type Trigger } from './timeline.ts';
 import { Symbols } from './values/scope.ts';
@@ -53,8 +52,6 @@ export class Session {
   readonly findings: FindingsRun;
   /** The findings that the user has been told of. */
   readonly reported = new Set<Finding>();
-  /** Of the races that it has been at. */
-  readonly racingCells = new Map<Finding, RacingCells | undefined>();
   /** Expressions to print at every stop. */
   readonly displays: string[] = [];
   /** Where the latest move began. */
@@ -264,10 +261,6 @@ export class Session {
     let stops: Stop[];
     try {
       stops = yield* task;
-      for (const { finding } of stops) {
-        if (finding?.kind.endsWith('-race') && !this.racingCells.has(finding))
-          this.racingCells.set(finding, yield* findRacingCells(timeline, finding));
-      }
     } catch (error) {
       const wave = machine.state.turn?.wave;
       if (!(error instanceof Interrupted && direction === 'forward' && wave)) {

@@ -90,7 +90,8 @@ export function memoryPane({ controller, colours, width, height }: Area): Conten
     const [written, racing] = [view.writes.offsets.get(allocation), racingOffsets(session, allocation)];
     const cells = readCells(session, range, first, columns * height);
     const painted = cells.map(({ text, offset, isUnwritten }, position) => {
-      const mark = racing.has(offset) ? '!' : written?.has(offset) ? '*' : ' ';
+      const races = Array.from({ length: range.element.bytes }).some((_, byte) => racing.has(offset + byte));
+      const mark = races ? '!' : written?.has(offset) ? '*' : ' ';
       const isSelected = view.pane === 'memory' && first + position === index;
       const cell = `${isSelected ? '›' : ''}${terse(text)}${mark}`.padStart(cellWidth);
       return (

@@ -1,0 +1,64 @@
+import { EventEmitter } from 'node:events';
+import { PassThrough } from 'node:stream';
+import { setTimeout } from 'node:timers/promises';
+import xterm from '@xterm/headless';
+import { runScreen } from '../cli/debug/screen.tsx';
+
+export const KEY = { up: '\x1b[A', down: '\x1b[B', right: '\x1b[C', left: '\x1b[D', ctrlC: '\x03' };
+const PATIENCE_MS = 30_000;
+
+/** The debugger's real screen, on a terminal emulator without a window. */
+export class HeadlessScreen {
+  terminal;
+  /** Everything that was sent to the terminal. */
+  sent = '';
+  isRaw = false;
+  input = Object.assign(new PassThrough(), {
+    isTTY: true,
+    setRawMode: (isRaw) => {
+      this.isRaw = isRaw;
+      return this.input;
+    },
+  });
+  output;
+  closed;
+
+  constructor(session, columns, rows, commands = []) {
+    this.terminal = new xterm.Terminal({ cols: columns, rows, allowProposedApi: true });
+    const write = (text) => {
+      this.sent += text;
+      this.terminal.write(text);
+    };
+    this.output = Object.assign(new EventEmitter(), { isTTY: true, columns, rows, write });
+    this.closed = runScreen(session, commands, this.input, this.output);
+  }
+
+  get text() {
+    const { active } = this.terminal.buffer;
+    return Array.from({ length: this.terminal.rows }, (_, row) => active.getLine(row).translateToString(true)).join(
+      '\n',
+    );
+  }
+
+  resize(columns, rows) {
+    this.terminal.resize(columns, rows);
+    Object.assign(this.output, { columns, rows }).emit('resize');
+  }
+
+  /** Types keys, and returns the screen once it shows a pattern. */
+  async type(keys, pattern) {
+    this.input.write(keys);
+    for (const started = Date.now(); Date.now() - started < PATIENCE_MS; ) {
+      await setTimeout(5);
+      await new Promise((resolve) => this.terminal.write('', resolve));
+      if (pattern.test(this.text)) return this.text;
+    }
+    throw new Error(`the screen does not show ${pattern}:\n${this.text}`);
+  }
+
+  async quit() {
+    this.input.write('q');
+    await this.closed;
+    await new Promise((resolve) => this.terminal.write('', resolve));
+  }
+}
