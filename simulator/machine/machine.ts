@@ -185,7 +185,7 @@ export class Machine {
     const { words } = memory;
     const steps = budget - words[CONTROL.budget / 4]!;
     state.time += steps;
-    turn.wave.steps = (turn.wave.steps ?? 0) + steps;
+    turn.wave.steps += steps;
     state.idleEvents += turn.fuel - words[CONTROL.fuel / 4]!;
     state.threadInstructions +=
       words[CONTROL.threadInstructions / 4]! + words[CONTROL.threadInstructions / 4 + 1]! * 2 ** 32;

@@ -38,7 +38,7 @@ export interface Wave {
   lanes: LaneMask;
   frames: Frame[];
   /** How many of the timeline's steps it has run. */
-  steps?: number;
+  steps: number;
   /** Its latest barrier. */
   arrival?: BarrierArrival;
 }
