@@ -26,7 +26,7 @@ describe('the embedded clang', () => {
     scratchFile(
       'é dir/src/k.cu',
       `\ufeff// gpudbg: -I ../lib -DEXTRA=4000\r\n#include "beside.h"\r\n#define NAME <named.h>\r\n#include NAME
-      __global__ void k(int *out) { *out = ABOVE + BESIDE + named() + EXTRA + 10000 * sizeof(size_t); }`,
+      __global__ void k(int *out) { *out = ABOVE + BESIDE + named() + EXTRA + 10000 * sizeof(size_t) * (SIZE_MAX == size_t(-1)); }`,
     );
     const report = gpudbgJson(['run', 'é dir/src/k.cu', ...ONE], { env });
     expect(report.buffers.out.values).toEqual([84321]);

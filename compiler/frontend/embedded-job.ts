@@ -3,11 +3,27 @@ import type { Tree } from '@yowasp/clang';
 import { type ClangJob, type ClangResult, dependencyArgs, overlayDescription, parseDependencies } from './clang.ts';
 import { scanIncludes } from './includes.ts';
 
+const WASI_LIMITS = '/usr/include/wasm32-wasip1/bits/stdint.h';
+/** WASI's header spells out 32-bit limits for `size_t` and its kin. These follow the target, as on 64-bit Linux. */
+const TARGET_LIMITS = [
+  ...[16, 32].flatMap((bits) => [
+    `typedef int64_t int_fast${bits}_t;`,
+    `typedef uint64_t uint_fast${bits}_t;`,
+    ...['INT%_MIN', 'INT%_MAX', 'UINT%_MAX'].map(
+      (name) => `#define ${name.replace('%', `_FAST${bits}`)} ${name.replace('%', '64')}`,
+    ),
+  ]),
+  ...['INTPTR', 'UINTPTR', 'PTRDIFF', 'SIZE'].map((type) => `#define ${type}_MAX __${type}_MAX__`),
+  ...['INTPTR', 'PTRDIFF'].map((type) => `#define ${type}_MIN (-${type}_MAX - 1)`),
+].join('\n');
+
 /** The embedded clang sees no disk. It gets copies, which an overlay puts at their real paths. */
 async function runWith(job: ClangJob, files: ClangJob['overlay']): Promise<ClangResult> {
   const { runLLVM, Exit } = await import('@yowasp/clang');
+  const copies = [...files];
+  copies.push([WASI_LIMITS, TARGET_LIMITS]);
   // Clang asserts that its working directory exists, and in an overlay only a file can make it so.
-  const copies: [string, string | Uint8Array][] = [...files, [resolve('.gpudbg-placeholder'), '']];
+  copies.push([resolve('.gpudbg-placeholder'), '']);
   const tree: Tree = {
     copies: Object.fromEntries(copies.map(([, contents], index) => [index, contents])),
     overlay: overlayDescription(copies.map(([path], index) => [path, `/copies/${index}`])),

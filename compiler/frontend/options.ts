@@ -30,6 +30,8 @@ export interface CompileOptions {
 }
 
 export const headersDirectory = (): string => packagePath('compiler', 'headers');
+/** Stand-ins for host headers that the system may lack. */
+export const fallbackDirectory = (): string => join(headersDirectory(), 'fallback');
 
 /** What every run of clang gets, whether it reads source or IR. */
 export const IR_OUTPUT_ARGS = ['-triple', 'amdgcn-amd-amdhsa', '-emit-llvm', '-disable-free', '-o', '-'];
@@ -43,7 +45,7 @@ function hipArgs(clang: Clang, language: SourceLanguage, standard: string): stri
   return [
     ...['-x', 'hip', `-std=${standard}`, '-fcuda-is-device', '-fhip-new-launch-api', '-fcuda-allow-variadic-functions'],
     ...['-fcxx-exceptions', '-fexceptions', '-fdeprecated-macro'],
-    ...clang.hostArgs,
+    ...[...clang.hostArgs, '-idirafter', fallbackDirectory()],
     ...(language === 'cuda' ? ['-DGPUDBG_CUDA=1'] : []),
     ...['-I', headersDirectory(), '-include', join(headersDirectory(), 'gpudbg', 'prelude.h')],
   ];
@@ -72,6 +74,8 @@ export function sourceArgs(
     ...[`-O${optimize}`, '-disable-O0-optnone', '-resource-dir', clang.resourceDirectory],
     ...['-debug-info-kind=standalone', '-dwarf-version=5', `-fdebug-compilation-dir=${process.cwd()}`],
     ...['-fgnuc-version=4.2.1', '-fno-threadsafe-statics', '-fno-rounding-math', '-ferror-limit', '10'],
+    // Keeps printf a call. Clang's buffered form prints late, and drops a %s that is chosen at run time.
+    ...(isOpenCl(language) && optimize === 0 ? ['-fno-builtin-printf'] : []),
     // gpudbg's headers come before the user's -I, which may well name a real toolkit's.
     ...(isOpenCl(language) ? openClArgs : hipArgs)(clang, language, standardFor(language, std)),
     ...include.flatMap((directory) => ['-I', asOperand(directory)]),
