@@ -1,4 +1,4 @@
-import { isScalar } from '../../compiler/index.ts';
+import { isScalar, type PointerType } from '../../compiler/index.ts';
 import type { Node, Site } from '../lanes/nodes.ts';
 import type { Access } from '../machine/access.ts';
 import type { HostCall } from '../machine/host-call.ts';
@@ -114,4 +114,26 @@ export function writeUndefined(access: Access): void {
     const code = origins.encode(origins.find(nodes[byte]!, lanesOf(lanes)[0]!, at.site));
     for (const lane of lanesOf(lanes)) memory.bytes[access.location(lane) + allocation.undefinedDelta + byte] = code;
   }
+}
+
+/**
+ * An atomic has just combined undefined operands into memory; the call has its addresses and their allocations. In LDS
+ * the result is then undefined too, and anywhere else that is a use.
+ */
+export function spreadThroughAtomic(call: HostCall, type: PointerType, size: number): void {
+  const { machine, site } = call;
+  const { allocations, memory, origins, storage } = machine;
+  const guard = call.host.guard!;
+  const code = origins.encode(origins.find(guard, call.firstLane, site));
+  const users: number[] = [];
+  for (const lane of call.lanes) {
+    const { kind, address, linear, undefinedDelta, size: extent } = allocations.all[call.word(1, lane)]!;
+    const offset = call.flatAddress(0, lane, type) - address;
+    if (kind !== 'lds' || offset < 0 || offset + size > extent) users.push(lane);
+    else {
+      const shadow = storage.ldsOf(machine.wave.group) + linear + offset + undefinedDelta;
+      memory.bytes.fill(code, shadow, shadow + size);
+    }
+  }
+  if (users.length > 0) reportUse(machine, site, guard, maskOf(users), 'is the operand of an atomic');
 }

@@ -1,4 +1,5 @@
 import { InputError, indexOfPoint, pointAt, volumeOf } from '../../compiler/index.ts';
+import { flushPrintRecords } from '../builtins/printf/buffered.ts';
 import { reportDeadlock, reportStepLimit } from '../checks/progress.ts';
 import { pushFrame } from '../machine/call-stack.ts';
 import { firstLanes, type LaneMask } from '../machine/lane-masks.ts';
@@ -70,6 +71,7 @@ export class Scheduler {
     state.turn = undefined;
     if (wave.status === 'ready' && this.isOverLimit()) {
       reportStepLimit(machine, wave);
+      flushPrintRecords(machine);
       state.isFinished = true;
       return;
     }
@@ -210,6 +212,7 @@ export class Scheduler {
       this.focusOn(newcomer);
     } else if (state.stuck.length >= state.residents.length) {
       reportDeadlock(machine, state.stuck, this.groupCount - state.admitted - state.admittedEarly.size);
+      flushPrintRecords(machine);
       state.isFinished = true;
     } else {
       this.focusOn(following ?? state.residents[0]);

@@ -1,0 +1,43 @@
+import { expect, test } from 'vitest';
+import { parseSchedule } from '../../simulator/index.ts';
+import { runSimulation } from '../../simulator/simulate.ts';
+import { Simulation } from '../../simulator/simulation.ts';
+import { launchOfIr } from '../support.ts';
+import { BYTES, randomProgram } from './random-programs.ts';
+import { recordTrace, referenceRaces } from './reference.ts';
+
+const PROGRAMS = Number(process.env.GPUDBG_RACE_PROGRAMS ?? 100);
+const checks = new Set(['data-race', 'wave-race', 'benign-race']);
+
+test('both passes together find exactly the races that the definition of happens-before gives', {
+  timeout: 3_600_000,
+}, () => {
+  const seen = { clean: 0, 'data-race': 0, 'wave-race': 0, 'benign-race': 0, orderedByAtomics: 0 };
+  for (let seed = 0; seed < PROGRAMS; seed++) {
+    const { text, sides, grid, block } = randomProgram(seed);
+    const launch = launchOfIr(text, {
+      grid: [grid],
+      block: [block],
+      wave: 32,
+      args: { data: `u8[${BYTES}]`, flags: 'i32[2]' },
+    });
+    const schedule = parseSchedule(['default', 'reverse', `seed:${seed}`, 'default'][seed % 4]);
+    const simulation = new Simulation(launch, { checks, schedule });
+    const machine = simulation.start();
+    const events = recordTrace(machine);
+    machine.advance();
+    const { races, orderedByAtomics } = referenceRaces(events, sides);
+    const { findings } = runSimulation(simulation, {});
+    const found = Object.fromEntries(
+      findings.map(({ kind, sites }) => [String(sites.map(({ line }) => line).sort()), kind]),
+    );
+    const listing = text
+      .split('\n')
+      .map((line, index) => `${index + 1} ${line}`)
+      .join('\n');
+    expect.soft(found, `seed ${seed}, grid ${grid}, block ${block}, ${schedule.text}:\n${listing}`).toEqual(races);
+    for (const kind of findings.length > 0 ? new Set(Object.values(races)) : ['clean']) seen[kind]++;
+    if (orderedByAtomics > 0) seen.orderedByAtomics++;
+  }
+  for (const [what, programs] of Object.entries(seen)) expect(programs, what).toBeGreaterThan(PROGRAMS / 30);
+});
