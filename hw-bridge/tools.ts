@@ -30,10 +30,8 @@ export function entriesOf(directory: string): string[] {
 
 /** A tool's or a runtime's own words, to put under a message. */
 export function quoted(log: string): string {
-  const lines = log
-    .split(/^(?:PLEASE submit a bug report|Stack dump)/m)[0]!
-    .trim()
-    .split('\n');
+  const [beforeTrace] = log.split(/^(?:PLEASE submit a bug report|Stack dump)/m);
+  const lines = [...new Set(beforeTrace!.trim().split('\n'))];
   const shown = lines.length > MOST_LOG_LINES ? [...lines.slice(0, MOST_LOG_LINES), '...'] : lines;
   return lines[0] ? shown.map((line) => `\n  ${line.slice(0, 300)}`).join('') : '';
 }

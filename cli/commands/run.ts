@@ -20,6 +20,7 @@ import { bufferName, simulationOptions } from '../input.ts';
 import { type LaunchFlags, launchOptions, parseAssignment, repeatable } from '../launch-flags.ts';
 import { writeFileAtomically } from '../output-files.ts';
 import { jsonReport, printJson } from '../report/json.ts';
+import { writeSarif } from '../report/sarif.ts';
 import { textReport } from '../report/text.ts';
 import { coloursFor, ProgressBar, printable } from '../terminal.ts';
 import { judge } from '../verdict.ts';
@@ -28,6 +29,7 @@ interface RunFlags extends LaunchFlags, HardwareFlags {
   on?: Backend;
   save?: Assignment[];
   record?: string;
+  sarif?: string;
   json?: boolean;
 }
 
@@ -95,6 +97,7 @@ async function runCommand(file: string, given: RunFlags): Promise<void> {
     const buffer = findBuffer(launch, run, '--save', name);
     writeFileAtomically(path, path.toLowerCase().endsWith('.npy') ? encodeNpy(buffer) : buffer.bytes);
   }
+  if (flags.sarif !== undefined) writeSarif(flags.sarif, run.findings, subject.source.path);
   if (flags.record !== undefined) {
     const { writeRecord } = await import('../compare/record-writer.ts');
     writeRecord(flags.record, subject, run, { ...jsonReport(launch, run, []), ...fields });
@@ -118,6 +121,7 @@ export function addRunCommand(program: Command): void {
       repeatable(parseAssignment),
     )
     .option('--record <file>', 'save the launch and its results, to compare or run again elsewhere')
+    .option('--sarif <file>', 'write the findings as SARIF')
     .option('--json', 'print the report as JSON')
     .action(runCommand);
 }

@@ -20,6 +20,12 @@ function distinctFindings({ finished }: Comparison): Finding[] {
   return [...byPlace.values()];
 }
 
+async function showOnScreen(report: Report): Promise<void> {
+  // React chooses its build when it is loaded. Every run has been made, so no child process inherits this.
+  process.env.NODE_ENV = 'production';
+  await (await import('./screen/show.tsx')).showComparison(report);
+}
+
 export async function compareCommand(operands: string[], given: CompareFlags): Promise<void> {
   const { runs, notices, flags } = await gatherRuns(operands, given);
   const comparison = compareRuns(runs, toleranceOf(flags), flags.print);
@@ -38,6 +44,9 @@ export async function compareCommand(operands: string[], given: CompareFlags): P
       : comparison.equal && verdict.passed
         ? EXIT_STATUS.clean
         : EXIT_STATUS.found;
+  const isTerminal = process.stdout.isTTY && process.stdin.isTTY && process.env.TERM !== 'dumb';
+  if (isTerminal && !flags.json && !flags.plain && comparison.finished.length > 1) await showOnScreen(report);
+  // After the screen too, so that the result stays in the terminal.
   process.stdout.write(
     flags.json
       ? `${JSON.stringify(jsonComparison(report, flags.print?.length !== 0))}\n`

@@ -166,7 +166,7 @@ async function planSeries(files: string[], records: LoadedRecord[], given: Compa
         const parts = settings
           .filter(({ isSimulationOnly }) => !hardware || !isSimulationOnly)
           .map(({ label }) => label);
-        const needsBackend = on.length > 1 || records.length > 0 || (files.length === 1 && parts.length === 0);
+        const needsBackend = on.length > 1 || !!hardware || (files.length === 1 && parts.length === 0);
         const label = [
           ...(files.length > 1 ? [shortNames(files)[index]] : []),
           ...(needsBackend ? [backend] : []),

@@ -19,13 +19,9 @@ function openClArgument(launch: Launch, parameter: KernelParameter): OpenClJob['
   return { region: { buffer: launch.buffers.indexOf(target.buffer), origin: GUARD_BYTES + offset, length } };
 }
 
-function buildOptions({ path, language, includes, defines, standard }: SourceFile, optimise: boolean): string[] {
+function buildOptions({ language, defines, standard }: SourceFile, optimise: boolean): string[] {
   const word = (text: string): string => (/\s/.test(text) ? `"${text}"` : text);
-  const common = [
-    ...[dirname(path), ...includes].map((folder) => `-I ${word(resolve(folder))}`),
-    ...defines.map((define) => `-D ${word(define)}`),
-    ...(optimise ? [] : ['-cl-opt-disable']),
-  ];
+  const common = [...defines.map((define) => `-D ${word(define)}`), ...(optimise ? [] : ['-cl-opt-disable'])];
   // Our default is 2.0, which many runtimes skipped on their way from 1.2 to 3.0.
   const standards = standard ? [standard.toUpperCase()] : language === 'cl' ? ['CL2.0', 'CL3.0', 'CL1.2'] : ['CLC++'];
   return standards.map((name) => [`-cl-std=${name}`, ...common].join(' '));
@@ -41,6 +37,7 @@ export function planOpenCl(launch: Launch, { device }: Hardware, { source, codeO
     kind: 'opencl',
     source: `${source.text}\n`,
     buildOptions: buildOptions(source, optimise),
+    includes: [dirname(source.path), ...source.includes].map((folder) => resolve(folder)),
     dimensions: launch.dimensions,
     globalOffset: launch.globalOffset,
     arguments: launch.parameters.map((parameter) => openClArgument(launch, parameter)),

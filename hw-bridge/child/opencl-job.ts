@@ -1,10 +1,25 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import type { OpenCl, OpenClArgument } from '../addon.ts';
+import { inScratchDirectory } from '../tools.ts';
 import { type Announce, type JobResult, KERNEL_STAGE, type OpenClJob } from './protocol.ts';
 
-function build(runtime: OpenCl, { source, buildOptions }: OpenClJob): void {
+/** Runtimes disagree on how to quote a folder in their options, so one with an awkward name is reached by a link. */
+function includeOptions(includes: string[], scratch: string): string {
+  const plain = includes.map((folder, index) => {
+    if (/^[\w/\\:.+-]+$/.test(folder)) return folder;
+    const link = join(scratch, `include${index}`);
+    symlinkSync(folder, link, 'junction');
+    return link;
+  });
+  return plain.map((folder) => `-I ${folder}`).join(' ');
+}
+
+function build(runtime: OpenCl, { source, buildOptions, includes }: OpenClJob, scratch: string): void {
+  const folders = includeOptions(includes, scratch);
   const logs: string[] = [];
   for (const options of buildOptions) {
-    const log = runtime.build(source, options);
+    const log = runtime.build(source, `${options} ${folders}`);
     if (log === null) return;
     logs.push(log);
   }
@@ -14,7 +29,7 @@ function build(runtime: OpenCl, { source, buildOptions }: OpenClJob): void {
 
 export async function runOpenClJob(runtime: OpenCl, job: OpenClJob, announce: Announce): Promise<JobResult> {
   await announce('compiling the source');
-  build(runtime, job);
+  inScratchDirectory((scratch) => build(runtime, job, scratch));
 
   await announce('copying the buffers to the device');
   const memories = job.buffers.map((bytes) => runtime.upload(bytes));

@@ -33,6 +33,8 @@ export interface OpenClJob extends LaunchJob {
   source: string;
   /** Tried in turn until one builds. */
   buildOptions: string[];
+  /** Absolute. */
+  includes: string[];
   dimensions: number;
   globalOffset: Dim3;
   arguments: { region?: { buffer: number; origin: number; length: number }; localBytes?: number; value?: Uint8Array }[];

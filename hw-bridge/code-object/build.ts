@@ -136,6 +136,14 @@ export function buildCodeObject({ source }: Module, options: CodeObjectOptions):
     `-amdhsa-code-object-version=${version}`,
   ];
   const versionFlag = `!llvm.module.flags = !{!0}\n!0 = !{i32 1, !"amdhsa_code_object_version", i32 ${version}00}`;
+  // The back end moves private arrays into spare LDS, and cannot see what `local` pointers passed as integers take.
+  const hasLocals = kernelsOf(module).some(({ params }) =>
+    params.some(({ type }) => type.kind === 'pointer' && type.space === 'lds'),
+  );
+  const codeGeneration = [
+    optimise ? '-O2' : '-O1',
+    ...(hasLocals || !optimise ? ['-disable-promote-alloca-to-lds'] : []),
+  ];
   const image = inScratchDirectory((directory) => {
     const write = (name: string, contents: string): void => writeFileSync(join(directory, name), contents);
     const run = (program: string, ...args: string[]): string => runTool(program, args, directory);
@@ -151,7 +159,7 @@ export function buildCodeObject({ source }: Module, options: CodeObjectOptions):
       const passes = `-passes=${optimise ? 'default<O2>' : LEAST_PASSES},amdgpu-attributor`;
       run(llvm.opt, ...target, passes, 'linked.bc', '-S', '-o', 'optimised.ll');
       write('final.ll', declareUnused(readFileSync(join(directory, 'optimised.ll'), 'utf8'), unusedServices(module)));
-      run(llvm.llc, ...target, optimise ? '-O2' : '-O1', '-filetype=obj', 'final.ll', '-o', 'kernel.o');
+      run(llvm.llc, ...target, ...codeGeneration, '-filetype=obj', 'final.ll', '-o', 'kernel.o');
       run(llvm.lld, '-shared', '--no-undefined', 'kernel.o', '-o', 'kernel.hsaco');
     } catch (error) {
       throw explainFailure(error, module, llvm, processor);
