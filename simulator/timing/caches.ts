@@ -1,3 +1,4 @@
+import type { Allocation } from '../machine/allocations.ts';
 import type { CacheLevel, Chip } from './chips.ts';
 import type { GroupClock, WaveClock } from './clocks.ts';
 import type { Occupancy } from './occupancy.ts';
@@ -12,6 +13,16 @@ interface Touch {
   ready: number;
   /** How long it took to come. */
   latency: number;
+}
+
+/** What is known about the last use of some lines. Each is infinite where nothing is. */
+interface Reuse {
+  /** The bytes that a wave has touched since its own workgroup used them. */
+  own: number;
+  /** How many workgroups off another used them. */
+  other: number;
+  /** The bytes that the launch goes through between uses by workgroups that were not watched. */
+  window: number;
 }
 
 const RESOURCE_OF: Partial<Record<CacheLevel['name'], number>> = {
@@ -46,7 +57,9 @@ export class Caches {
   constructor(
     private readonly chip: Chip,
     private readonly occupancy: Occupancy,
-    bufferBytes: number,
+    private readonly bufferBytes: number,
+    /** The workgroups of a one-dimensional grid. */
+    private readonly groupsInRow: number | undefined,
   ) {
     const { levels, units, lineBytes, megahertz } = chip;
     this.concurrentGroups = occupancy.residentWaves / occupancy.wavesPerGroup;
@@ -73,7 +86,7 @@ export class Caches {
   /** Adds the traffic of a wave's access to `usage`, and returns the cycles until its slowest line is there. */
   serve(
     wave: WaveClock,
-    allocation: number,
+    allocation: Allocation,
     firstLine: number,
     lines: number[],
     isWrite: boolean,
@@ -82,7 +95,7 @@ export class Caches {
   ): number {
     const { group } = wave;
     const { lineBytes } = this.chip;
-    const touches = this.touchesOf(isWrite ? -allocation : allocation);
+    const touches = this.touchesOf(isWrite ? -allocation.id : allocation.id);
     let slowest = 0;
     // Lines with the same history, which is most often all of them, are served together.
     for (let first = 0, end = 0; first < lines.length; first = end) {
@@ -92,7 +105,9 @@ export class Caches {
       const own = isOwn ? Math.abs(wave.touchedBytes - touch.position) : NEVER;
       const other = touch && !isOwn ? Math.abs(group.index - touch.group) : NEVER;
       if (!isOwn) group.footprint += (end - first) * lineBytes;
-      const latency = this.fetch(group, end - first, own, other, isWrite || skipsL1, usage);
+      const window =
+        touch || isWrite ? NEVER : this.sharingWindow(group, allocation, firstLine + lines[first]!, end - first);
+      const latency = this.fetch(group, end - first, { own, other, window }, isWrite || skipsL1, usage);
       const ready = isOwn ? touch.ready : wave.time + latency;
       // Another wave may have asked for the line so recently that it is still on its way.
       slowest = Math.max(slowest, latency, isOwn ? Math.min(ready - wave.time, touch.latency) : 0);
@@ -118,20 +133,41 @@ export class Caches {
     return this.touches.get(key)!;
   }
 
-  /** `own` is the bytes that a wave has touched since this workgroup used the lines; `other`, how far off another did. */
-  private fetch(group: GroupClock, lines: number, own: number, other: number, skipsL1: boolean, usage: Usage): number {
+  /**
+   * A stencil on a flat grid shares lines with workgroups that the grid's shape does not point to. What a workgroup reads
+   * beyond its even share of a buffer, others must read too, about as far off in the sweep as its own reads lie apart.
+   */
+  private sharingWindow({ reads }: GroupClock, { id, size }: Allocation, line: number, lines: number): number {
+    if (this.groupsInRow === undefined || !this.needsNeighbours) return NEVER;
+    const { lineBytes } = this.chip;
+    const read = reads.get(id) ?? { lines: 0, lowest: line, highest: line };
+    reads.set(id, read);
+    const isShared = read.lines * lineBytes >= size / this.groupsInRow;
+    read.lines += lines;
+    read.lowest = Math.min(read.lowest, line);
+    read.highest = Math.max(read.highest, line + lines);
+    return isShared ? ((read.highest - read.lowest) * lineBytes * this.bufferBytes) / size : NEVER;
+  }
+
+  private fetch(
+    group: GroupClock,
+    lines: number,
+    { own, other, window }: Reuse,
+    skipsL1: boolean,
+    usage: Usage,
+  ): number {
     const { levels, dies, lineBytes } = this.chip;
     const ownBytes = own === NEVER ? NEVER : Math.min(group.footprint, own * this.occupancy.wavesPerGroup);
     // Workgroups that run at the same time go through their data in step.
     const isNear = other < this.concurrentGroups;
-    const otherBytes = isNear ? 0 : other * Math.max(lineBytes, this.freshBytesPerGroup);
+    const otherBytes = isNear ? 0 : Math.min(window, other * Math.max(lineBytes, this.freshBytesPerGroup));
     if (own === NEVER && !isNear) group.freshBytes += lines * lineBytes;
     let missing = 1;
     let latency = 0;
     for (let index = skipsL1 ? this.l2 : 0; missing > 0; index++) {
       const level = levels[index]!;
       // Consecutive workgroups go to different dies, each with an L2 of its own.
-      const isShared = index > this.l2 || (index === this.l2 && other % dies === 0);
+      const isShared = index > this.l2 || (index === this.l2 && (dies === 1 || other % dies === 0));
       const hits = Math.max(
         this.kept[index]!,
         survival(ownBytes * this.sharers[index]!, level),

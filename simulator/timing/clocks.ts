@@ -77,6 +77,8 @@ export class GroupClock {
   /** The bytes of the different lines that it has touched, and of those that no near neighbour had. */
   footprint = 0;
   freshBytes = 0;
+  /** For each allocation, the lines that it was the first to read. */
+  readonly reads = new Map<number, { lines: number; lowest: number; highest: number }>();
 
   constructor(
     private readonly chip: Chip,

@@ -145,7 +145,7 @@ export class MemoryModel {
       plan.lines.keep(coalesce(chip, lanes, offsets, plan.bytes));
     const firstLine = Math.floor(first / chip.lineBytes);
     const skipsL1 = !!at.atomicity || !!at.isVolatile;
-    const latency = caches.serve(wave, allocation.id, firstLine, lines, operation !== 'load', skipsL1, cost);
+    const latency = caches.serve(wave, allocation, firstLine, lines, operation !== 'load', skipsL1, cost);
     if (plan.isScalar) {
       cost[USE.scalar] = chip.issue.scalar;
       return latency - chip.levels[0]!.latency + chip.scalarLatency;

@@ -88,6 +88,24 @@ describe('the model', () => {
     expect(slowdown('gfx1100')).toBeGreaterThan(3);
   });
 
+  test('rows that a stencil shares come from memory once while they fit in the L2', () => {
+    const stencil = looping(`
+  %row = mul i32 %i, %s
+  %at = add i32 %id, %row
+  %p = getelementptr i32, ptr addrspace(1) %data, i32 %at
+  %v = load volatile i32, ptr addrspace(1) %p`);
+    const passesOver = (s) => {
+      const args = Object.entries({ data: `i32[${2 ** 26}]`, n: 3, s }).map(([name, value]) => ({
+        name,
+        value: `${value}`,
+      }));
+      const request = { grid: [2 ** 18], block: [256], args, deferBuffers: true };
+      const launch = buildLaunch(readModule({ path: 'test.ll', text: stencil }), request);
+      return profile(launch, { sample: 2 }).timing.traffic.memoryBytes / 2 ** 28;
+    };
+    expect([passesOver(8192), passesOver(2 ** 22)]).toEqual([1, 3]);
+  });
+
   test('workgroups hide each other until the device is full', () => {
     const [one, oneEach, full, twice] = [1, 104, 8320, 16640].map(
       (groups) => timingOf(LDS, { grid: [groups] }, { sample: 2 }).cycles,

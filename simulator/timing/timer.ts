@@ -89,7 +89,12 @@ export class LaunchTimer implements Observer {
     this.groupCount = options.sample ? volumeOf(launch.grid) : scheduler.groupCount;
     this.occupancy = occupancyOf(chip, launch, this.groupCount, registers);
     this.planner = new Planner(chip, launch);
-    this.caches = new Caches(chip, this.occupancy, bufferBytesOf(launch));
+    this.caches = new Caches(
+      chip,
+      this.occupancy,
+      bufferBytesOf(launch),
+      launch.grid[0] === volumeOf(launch.grid) ? launch.grid[0] : undefined,
+    );
     this.memory = new MemoryModel(chip, this.caches);
     const { needsNeighbours } = this.caches;
     this.effort = options.effort ?? (needsNeighbours ? LONGER_LOOK : GLANCE);
