@@ -24,6 +24,7 @@ export function addExecCommand(program: Command): void {
     .option('--batch', 'leave the debugger after the -x commands')
     .optionsGroup('Output:')
     .option('--report <file>', 'write the launches and findings as JSON')
+    .option('--sarif <file>', 'write the findings as SARIF')
     .option('--capture <folder>', 'save launches, for run, debug, explore, profile and compare')
     .option(
       '--capture-limit <n>',

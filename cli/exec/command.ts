@@ -6,6 +6,7 @@ import { mergeFlags, readDirectives } from '../directives.ts';
 import { EXIT_STATUS } from '../failure.ts';
 import type { LaunchFlags } from '../launch-flags.ts';
 import { writeFileAtomically } from '../output-files.ts';
+import { writeSarif } from '../report/sarif.ts';
 import { coloursFor, ProgressBar } from '../terminal.ts';
 import { judge } from '../verdict.ts';
 import { Captures } from './captures.ts';
@@ -19,6 +20,7 @@ export interface ExecFlags extends LaunchFlags {
   command?: string[];
   batch?: boolean;
   report?: string;
+  sarif?: string;
   capture?: string;
   captureLimit?: number;
 }
@@ -41,15 +43,19 @@ async function execFiles(files: string[], args: string[], flags: ExecFlags): Pro
   };
   const captures = flags.capture === undefined ? undefined : new Captures(flags.capture, flags);
   const stop = flags.debug === undefined ? undefined : new DebugStop(flags, simulation);
+  let started = 0;
   let progress = new ProgressBar('workgroups');
   const execution = await executeProgram({
     ...flags,
     ...simulation,
     ...{ files, args, libraries: flags.library, libraryFolders: flags.libraryFolder, inspectable: stop !== undefined },
-    onBuilt: (built) => stop?.checkKernelExists(built),
+    onBuilt: (built) => {
+      stop?.checkKernelExists(built);
+      started = performance.now();
+    },
     onProgress: (done, total) => progress.update(done, total),
     onFinding: (finding) => {
-      if (performance.now() > ANNOUNCE_AFTER_MS) process.stderr.write(announcement(finding, colours));
+      if (performance.now() - started > ANNOUNCE_AFTER_MS) process.stderr.write(announcement(finding, colours));
     },
     onLaunch: async (coming) => {
       await stop?.visit(coming);
@@ -68,6 +74,7 @@ async function execFiles(files: string[], args: string[], flags: ExecFlags): Pro
   process.exitCode = exitStatusOf(execution, verdict.passed);
   if (flags.report !== undefined)
     writeFileAtomically(flags.report, `${JSON.stringify(jsonReport(execution, captures?.saved))}\n`);
+  if (flags.sarif !== undefined) writeSarif(flags.sarif, execution.findings, files[0]!);
   if (execution.failure !== undefined) throw execution.failure;
 }
 

@@ -36,6 +36,12 @@ const MENTIONS_GPU = /\b(?:hip|cuda)[A-Z_/.]|\bhelper_cuda\b|__(?:global|device|
 const MENTIONS_CUDA = /#\s*include\s*[<"]cuda/;
 const VENDOR_LIBRARY = /'((?:hip|roc|cu|nv|thrust|cub|mma|nccl|rccl)[^']*)' file not found/i;
 const VENDOR_NAME = /(?:undeclared identifier|unknown type name) '((?:hip|cuda|cu|hiprtc|nvrtc)[A-Z]\w*)'/g;
+const LACKS_STANDARD_NAME = /in namespace 'std'|undeclared identifier '(?!hip|cuda)|undefined template 'std::/;
+/** The vendors' headers bring these in as well, and some programs rely on that. */
+const COSTLY_HEADERS = ['chrono', 'functional', 'memory', 'string', 'thread', 'vector'].flatMap((name) => [
+  '-include',
+  name,
+]);
 /** nvcc accepts these. */
 const LENIENCE = ['-Wno-c++11-narrowing', '-Wno-register', '-Wno-reserved-user-defined-literal'];
 
@@ -144,29 +150,41 @@ class Build {
       // A header may have brought in the GPU API, which the file's own text did not show.
       if (kind === 'c' || !MENTIONS_GPU.test(failure)) throw explainGap(compileError(source.path, failure));
     }
-    const host = this.compileHost(source, object, this.hostHalfArgs(`${object}.unit`));
     try {
-      this.units.push(this.compileDevice(source));
+      await this.compileHalves(source, object, []).catch((error: Error) => {
+        if (!LACKS_STANDARD_NAME.test(error.message)) throw error;
+        return this.compileHalves(source, object, COSTLY_HEADERS);
+      });
     } catch (error) {
-      await host;
       throw explainGap(error);
     }
-    const failure = await host;
-    if (failure) throw explainGap(compileError(source.path, failure));
     return object;
+  }
+
+  private async compileHalves(source: SourceText, object: string, extraArgs: string[]): Promise<void> {
+    const host = this.compileHost(source, object, [...this.hostHalfArgs(`${object}.unit`), ...extraArgs]);
+    let unit: LoadedModule;
+    try {
+      unit = this.compileDevice(source, extraArgs);
+    } finally {
+      await host;
+    }
+    const failure = await host;
+    if (failure) throw compileError(source.path, failure);
+    this.units.push(unit);
   }
 
   private get standard(): string {
     return `-std=${this.options.std ?? 'c++17'}`;
   }
 
-  private compileDevice(source: SourceText): LoadedModule {
+  private compileDevice(source: SourceText, extraArgs: string[]): LoadedModule {
     const { target, waveSize } = this.choice;
     return loadModule(source, {
       ...this.options,
       ...{ lang: this.isCuda ? 'cuda' : 'hip', target: target.name, wave: waveSize },
       define: ['GPUDBG_STANDARD_HEADERS=1', ...(this.options.define ?? [])],
-      extraArgs: LENIENCE,
+      extraArgs: [...LENIENCE, ...extraArgs],
     });
   }
 

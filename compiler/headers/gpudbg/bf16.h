@@ -1,6 +1,8 @@
 #pragma once
 #pragma clang system_header
 
+#include "hide_macros.h"
+
 #include "narrow_float.h"
 
 #define __N __hip_bfloat16
@@ -12,3 +14,5 @@
 #define __N_STORAGE __gpudbg::bfloat_bits
 namespace __gpudbg { typedef unsigned short bfloat_bits; }
 #include "narrow_float.inc"
+
+#include "restore_macros.h"

@@ -1,8 +1,10 @@
-// Cooperative groups: the workgroup, tiles of a wave, coalesced lanes, and the grid as far as ranks go.
+// Cooperative groups: the workgroup, tiles of a wave, coalesced lanes, and the grid.
 #pragma once
 #pragma clang system_header
 
 #include "prelude.h"
+
+#include "hide_macros.h"
 
 namespace cooperative_groups {
 
@@ -21,8 +23,24 @@ __GPUDBG_DEVICE thread_block this_thread_block() { return {}; }
 
 class grid_group {
 public:
-  __GPUDBG_DEVICE bool is_valid() { return false; }
-  __device__ static void sync() __attribute__((unavailable("gpudbg does not model grid-wide synchronisation")));
+  __GPUDBG_DEVICE bool is_valid() { return true; }
+  /// Ends only if all workgroups can be resident at once. The count returns to 0, ready for any later launch.
+  template <class = void> __GPUDBG_DEVICE void sync() {
+    static __device__ unsigned grid_arrivals, grid_phase;
+    __syncthreads();
+    if (thread_block::thread_rank() == 0) {
+      unsigned phase = __hip_atomic_load(&grid_phase, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+      __threadfence();
+      if (atomicInc(&grid_arrivals, num_blocks() - 1) == num_blocks() - 1) {
+        __threadfence();
+        atomicAdd(&grid_phase, 1);
+      }
+      while (__hip_atomic_load(&grid_phase, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT) == phase) {
+      }
+      __threadfence();
+    }
+    __syncthreads();
+  }
   __GPUDBG_DEVICE unsigned long long block_rank() { return blockIdx.x + gridDim.x * (blockIdx.y + 1ull * gridDim.y * blockIdx.z); }
   __GPUDBG_DEVICE unsigned long long num_blocks() { return 1ull * gridDim.x * gridDim.y * gridDim.z; }
   __GPUDBG_DEVICE unsigned long long thread_rank() { return block_rank() * thread_block::size() + thread_block::thread_rank(); }
@@ -184,3 +202,5 @@ __GPUDBG_DEVICE T exclusive_scan(const Group &group, T value, Combine combine = 
 }
 
 } // namespace cooperative_groups
+
+#include "restore_macros.h"

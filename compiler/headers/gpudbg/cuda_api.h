@@ -2,6 +2,8 @@
 #pragma once
 #pragma clang system_header
 
+#include "hide_macros.h"
+
 #define __GPU(name) cuda##name
 #define __GPU_PICK(hip, cuda) cuda
 #define __GPU_PREFIX "cuda"
@@ -19,3 +21,5 @@
 #define __CUDA_RUNTIME_API_H__
 #define __DRIVER_TYPES_H__
 #define __VECTOR_TYPES_H__
+
+#include "restore_macros.h"

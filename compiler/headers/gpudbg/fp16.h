@@ -1,6 +1,8 @@
 #pragma once
 #pragma clang system_header
 
+#include "hide_macros.h"
+
 #include "narrow_float.h"
 
 #define __N __half
@@ -16,3 +18,5 @@ typedef __half half;
 typedef __half2 half2;
 typedef __half __nv_half;
 typedef __half2 __nv_half2;
+
+#include "restore_macros.h"

@@ -2,6 +2,8 @@
 #pragma once
 #pragma clang system_header
 
+#include "hide_macros.h"
+
 #define __GPU(name) hip##name
 #define __GPU_PICK(hip, cuda) hip
 #define __GPU_PREFIX "hip"
@@ -40,6 +42,15 @@ enum : unsigned {
 
 __GPU_CALL hipInit(unsigned) { return hipSuccess; }
 __GPU_CALL hipDeviceGet(hipDevice_t *device, int ordinal) { return *device = 0, hipSetDevice(ordinal); }
+__GPU_CALL hipDeviceGetName(char *name, int bytes, hipDevice_t device) {
+  __gpudbg::device_facts facts = __gpudbg::describe_device();
+  if (bytes <= 0) return __GPU_FAIL(ErrorInvalidValue);
+  __builtin_strncpy(name, facts.name, bytes - 1);
+  return name[bytes - 1] = 0, hipSetDevice(device);
+}
+__GPU_CALL hipDeviceTotalMem(size_t *bytes, hipDevice_t device) {
+  return *bytes = __gpudbg::describe_device().total_bytes, hipSetDevice(device);
+}
 __GPU_ALLOCATOR(hipHostMalloc, __gpudbg::pinned_memory, unsigned = 0)
 __GPU_ALLOCATOR(hipExtMallocWithFlags, __gpudbg::device_memory, unsigned)
 __GPU_CALL hipHostFree(void *pointer) { return __GPU_REQUEST("free", pointer, __gpudbg::pinned_memory); }
@@ -65,3 +76,5 @@ __GPUDBG_WIDE_FILL(hipMemsetD8, uint8_t)
 __GPUDBG_WIDE_FILL(hipMemsetD16, uint16_t)
 __GPUDBG_WIDE_FILL(hipMemsetD32, uint32_t)
 #undef __GPU
+
+#include "restore_macros.h"

@@ -109,6 +109,10 @@ __GPUDBG_IRREGULAR(float, f, f32)
 template <class A, class B, class C>
 __GPUDBG_DEVICE __gpudbg::promoted<A, __gpudbg::common<B, C>> fma(A x, B y, C z) { return __builtin_fma(x, y, z); }
 template <class T> __GPUDBG_DEVICE __gpudbg::when<__is_integral(T), double> ldexp(T x, int n) { return ldexp(double(x), n); }
+__GPUDBG_DEVICE int __isnanf(float x) { return isnan(x); }
+__GPUDBG_DEVICE int __isinff(float x) { return isinf(x); }
+__GPUDBG_DEVICE int __finitef(float x) { return isfinite(x); }
+__GPUDBG_DEVICE int __signbitf(float x) { return signbit(x); }
 __GPUDBG_DEVICE float nanf(const char *) { return __builtin_nanf(""); }
 __GPUDBG_DEVICE double nan(const char *) { return __builtin_nan(""); }
 __GPUDBG_DEVICE float powif(float x, int n) { return pow(x, n); }

@@ -33,7 +33,8 @@ template <rounding Mode> __GPUDBG_BOTH __N rounded(double x, __N *) {
   __N nearest = x;
   return __N_RAW{(unsigned short)redirected<Mode, short>(bits_of(nearest), float(nearest) > x, float(nearest) < x)};
 }
-__GPUDBG_DEVICE __N read_lane(__N x, int source) { return __N_RAW{(unsigned short)read_lane(bits_of(x), source)}; }
+template <> struct unit_of<__N> { typedef unsigned short type; };
+template <> struct unit_of<__N2> { typedef int type; };
 } // namespace __gpudbg
 
 #define __N_FUNCTION template <class = void> __GPUDBG_BOTH
@@ -97,6 +98,8 @@ __N_FUNCTION __N2 __lowhigh2highlow(__N2 pair) { return {pair.y, pair.x}; }
   __N_FUNCTION __N2 &operator op##=(__N2 &a, __N2 b) { return a = __h##name##2(a, b); }
 __N_ARITHMETIC(add, +) __N_ARITHMETIC(sub, -) __N_ARITHMETIC(mul, *) __N_ARITHMETIC(div, /)
 __N_BINARY(min, __builtin_fminf(a, b)) __N_BINARY(max, __builtin_fmaxf(a, b))
+__N_OPERATOR T min(T a, T b) { return __hmin(a, b); }
+__N_OPERATOR T max(T a, T b) { return __hmax(a, b); }
 __N_FUNCTION __N2 __h2div(__N2 a, __N2 b) { return a / b; }
 
 __N_FUNCTION __N __hfma(__N a, __N b, __N c) { return double(a) * double(b) + double(c); }

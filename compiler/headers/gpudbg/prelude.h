@@ -7,6 +7,8 @@
 #error "the HIP and CUDA headers need a file that is compiled as HIP or CUDA"
 #endif
 
+#include "hide_macros.h"
+
 #include "language.h"
 
 #include "vector_types.h"
@@ -25,9 +27,12 @@
 
 #ifdef GPUDBG_CUDA
 #include "cuda_api.h"
+#include "packed_integers.h"
 #else
 #include "hip_api.h"
 #endif
+
+#include "restore_macros.h"
 
 // Host code often leans on what the vendors' runtime headers happen to include.
 #ifdef GPUDBG_STANDARD_HEADERS
@@ -38,6 +43,9 @@
 #include <time.h>
 
 #include <algorithm>
+#include <cstdint>
+#include <cstdio>
+#include <cstring>
 #include <limits>
 #include <new>
 #include <type_traits>

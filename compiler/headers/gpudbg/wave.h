@@ -19,6 +19,12 @@ __GPUDBG_DEVICE lane_mask ballot(bool vote) { return __builtin_amdgcn_ballot_w64
 
 __GPUDBG_DEVICE int read_word(int word, int source) { return __builtin_amdgcn_ds_bpermute(source << 2, word); }
 
+/// The pieces in which a struct moves between lanes. A word that held padding would count as never written.
+template <class T, bool = __has_unique_object_representations(T) && sizeof(T) % 4 == 0> struct unit_of {
+  typedef unsigned char type;
+};
+template <class T> struct unit_of<T, true> { typedef int type; };
+
 /// The value that lane `source` passed.
 template <class T> __GPUDBG_DEVICE when<__is_integral(T) && sizeof(T) <= 4, T> read_lane(T value, int source) {
   return T(read_word(value, source));
@@ -33,10 +39,11 @@ __GPUDBG_DEVICE double read_lane(double value, int source) {
   return __longlong_as_double(read_lane(__double_as_longlong(value), source));
 }
 template <class T> __GPUDBG_DEVICE when<!__is_arithmetic(T), T> read_lane(T value, int source) {
-  int words[(sizeof(T) + 3) / 4] = {};
-  __builtin_memcpy(words, (const void *)&value, sizeof(T));
-  for (int &word : words) word = read_word(word, source);
-  __builtin_memcpy((void *)&value, words, sizeof(T));
+  typedef typename unit_of<T>::type Unit;
+  Unit units[sizeof(T) / sizeof(Unit)];
+  __builtin_memcpy(units, (const void *)&value, sizeof(T));
+  for (Unit &unit : units) unit = read_word(unit, source);
+  __builtin_memcpy((void *)&value, units, sizeof(T));
   return value;
 }
 

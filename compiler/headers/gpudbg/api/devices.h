@@ -89,7 +89,7 @@ __GPU_CALL __GPU(GetDeviceProperties)(__GPU_PROPERTIES *properties, int device) 
   p.maxTexture1D = p.maxTexture2D[0] = p.maxTexture2D[1] = 16384;
   p.maxTexture1DLinear = 1 << 27;
   p.deviceOverlap = p.asyncEngineCount = p.concurrentKernels = p.streamPrioritiesSupported = 1;
-  p.canMapHostMemory = p.unifiedAddressing = p.managedMemory = p.memoryPoolsSupported = 1;
+  p.canMapHostMemory = p.unifiedAddressing = p.managedMemory = p.memoryPoolsSupported = p.cooperativeLaunch = 1;
   return __GPU(Success);
 }
 
@@ -145,5 +145,6 @@ __GPU_CALL __GPU(SetDeviceFlags)(unsigned) { return __GPU(Success); }
 __GPU_CALL __GPU(DeviceSetCacheConfig)(__GPU(FuncCache)) { return __GPU(Success); }
 __GPU_CALL __GPU(DeviceSetSharedMemConfig)(__GPU(SharedMemConfig)) { return __GPU(Success); }
 __GPU_CALL __GPU(DeviceSetLimit)(__GPU(Limit), size_t) { return __GPU(Success); }
+__GPU_CALL __GPU(GetDeviceFlags)(unsigned *flags) { return *flags = __GPU(DeviceMapHost), __GPU(Success); }
 __GPU_CALL __GPU(ProfilerStart)() { return __GPU(Success); }
 __GPU_CALL __GPU(ProfilerStop)() { return __GPU(Success); }

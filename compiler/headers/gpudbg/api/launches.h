@@ -9,9 +9,16 @@ enum __GPU(FuncAttribute) {
   __GPU(FuncAttributeMaxDynamicSharedMemorySize) = 8,
   __GPU(FuncAttributePreferredSharedMemoryCarveout),
 };
+enum : int { __GPU(SharedmemCarveoutDefault) = -1, __GPU(SharedmemCarveoutMaxL1), __GPU(SharedmemCarveoutMaxShared) = 100 };
 
 template <class Kernel>
 __GPU_CALL __GPU(LaunchKernel)(Kernel *kernel, dim3 grid, dim3 block, void **arguments, size_t lds = 0, __GPU_STREAM) {
+  return __GPU_REQUEST("launch", kernel, grid.x, grid.y, grid.z, block.x, block.y, block.z, arguments, lds, stream);
+}
+
+template <class Kernel>
+__GPU_CALL __GPU(LaunchCooperativeKernel)(Kernel *kernel, dim3 grid, dim3 block, void **arguments, size_t lds = 0,
+                                          __GPU_STREAM) {
   return __GPU_REQUEST("launch", kernel, grid.x, grid.y, grid.z, block.x, block.y, block.z, arguments, lds, stream);
 }
 
