@@ -28,7 +28,7 @@ function compile(source, target, wave, level = '-O2') {
 }
 
 const FUNCTIONS = ['sin', 'cos', 'tan', 'atan', 'cbrt', 'log', 'log1p', 'sqrt', 'tanh', 'asinh'];
-const INPUTS = [1e-30, 0.001, 0.5, 1, 2.5, 100.25, 131072.5, 1e9, 1e22, 3e38];
+const INPUTS = [1e-30, 0.001, 0.5, 1.125, 2.5, 100.25, 131072.5, 1e9, 1e22, 3e38];
 
 describeWith('clang and rocm-device-libs', CLANG && existsSync(LIBRARIES), "IR with ROCm's libraries linked in", () => {
   test.each([

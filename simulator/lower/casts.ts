@@ -11,6 +11,7 @@ import { isAperture, nullAddress } from '../machine/addresses.ts';
 import { APERTURE } from '../machine/memory-map.ts';
 import { bufferPointerOf } from './buffer-resources.ts';
 import { composeDouble } from './exact-fma.ts';
+import { inFloatMode } from './float-parts.ts';
 import { formatOf, narrow, widen } from './floats.ts';
 import { extend, type Sign } from './integers.ts';
 import type { Lowering } from './lowering.ts';
@@ -107,7 +108,9 @@ export function lowerCast(l: Lowering, opcode: string, parts: Part[], from: Scal
   switch (opcode) {
     case 'fptrunc':
     case 'fpext':
-      return [l.derived(narrow(b, widen(b, part.node, formatOf(from)), formatOf(to)), parts)];
+      return [
+        l.derived(inFloatMode(l, narrow(b, widen(b, inFloatMode(l, part.node), formatOf(from)), formatOf(to))), parts),
+      ];
     case 'sitofp':
     case 'uitofp':
       return [intToFloat(l, opcode[0] as Sign, parts, from.bits, to)];

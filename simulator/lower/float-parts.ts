@@ -2,6 +2,7 @@ import { encodeFloat, type ModelledFloat } from '../../compiler/index.ts';
 import type { LaneBuilder } from '../lanes/builder.ts';
 import type { Node } from '../lanes/nodes.ts';
 import { narrow, toDouble, widen } from './floats.ts';
+import type { Lowering } from './lowering.ts';
 import { fromInteger, toInteger } from './pieces.ts';
 
 /** Exact operations on a float's sign, exponent and fraction. */
@@ -26,6 +27,20 @@ export function floatConstant(b: LaneBuilder, format: ModelledFloat, value: numb
 export function copySign(b: LaneBuilder, format: ModelledFloat, magnitude: Node, sign: Node): Node {
   const unsigned = b.op('and', toInteger(b, magnitude), signBit(format) - 1n);
   return fromInteger(b, b.op('or', unsigned, b.op('and', toInteger(b, sign), signBit(format))), magnitude.type);
+}
+
+/** Takes a subnormal `float` to zero. The other formats keep theirs. */
+export function flushSubnormal(b: LaneBuilder, format: ModelledFloat, x: Node): Node {
+  if (format !== 'float') return x;
+  return b.select(b.op('lt', b.op('abs', x), 2 ** -126), copySign(b, format, b.number('f32', 0), x), x);
+}
+
+/** An operand or a result of arithmetic, as a function that was compiled to flush subnormals sees it. */
+export function inFloatMode({ b, fn }: Lowering, x: Node): Node {
+  const { attributes } = fn.source;
+  const mode = attributes.get('denormal-fp-math-f32') ?? attributes.get('denormal-fp-math');
+  const flushes = mode?.startsWith('preserve-sign') || attributes.get('denormal_fpenv')?.includes('preservesign');
+  return flushes && x.type === 'f32' ? flushSubnormal(b, 'float', x) : x;
 }
 
 /** Whether a float is in one of the classes that an `i32` lists. */

@@ -7,8 +7,8 @@ import {
   type Value,
 } from '../../compiler/index.ts';
 import { reportFalseUniform } from '../checks/false-uniform.ts';
-import { piecesOf } from '../codegen/access-helper.ts';
 import { type Loaded, readFirstLane, readingEffect, storeEffect } from '../codegen/effects.ts';
+import { piecesOf } from '../codegen/memory-code.ts';
 import type { Part } from '../lanes/nodes.ts';
 import type { AccessShape, AccessSite, Atomicity, Field } from '../machine/access.ts';
 import { MAX_ACCESS_BYTES, MEMORY_KIND } from '../machine/memory-map.ts';
@@ -26,7 +26,8 @@ import {
   repack,
   undefinedByte,
 } from './pieces.ts';
-import { asBitFieldStore, replacesBits } from './undefined-bits.ts';
+import { isSplitCopy } from './split-copies.ts';
+import { replacesBits, withFieldsWritten } from './undefined-bits.ts';
 
 const { global, constant, lds, private: own } = MEMORY_KIND;
 const REACHABLE_KINDS: Partial<Record<PointerType['space'], number>> = {
@@ -226,9 +227,11 @@ export function lowerLoad(l: Lowering, instruction: Instruction): Part[] {
 
 export function lowerStore(l: Lowering, instruction: Instruction): Part[] {
   const [value, pointer] = instruction.operands as [Value, Value];
-  const parts = l.partsOf(value).map((part) => (replacesBits(value, pointer) ? asBitFieldStore(l.b, part) : part));
+  const options = accessOptionsOf(instruction);
+  options.isCopy ||= isSplitCopy(l.fn.source, instruction);
+  const parts = l.partsOf(value).map((part) => (replacesBits(value, pointer) ? withFieldsWritten(l.b, part) : part));
   const place = bufferPlaceOf(l, pointer);
-  if (place) storeToBuffer(l, place, value.type, parts, accessOptionsOf(instruction));
-  else store(l, addressOf(l, pointer), value.type, parts, accessOptionsOf(instruction));
+  if (place) storeToBuffer(l, place, value.type, parts, options);
+  else store(l, addressOf(l, pointer), value.type, parts, options);
   return [];
 }

@@ -16,6 +16,7 @@ import {
 } from '../../compiler/index.ts';
 import type { Node, Part } from '../lanes/nodes.ts';
 import { indexNode, lowerCast, reinterpret } from './casts.ts';
+import { inFloatMode } from './float-parts.ts';
 import { compareFloats, floatOperator, formatOf, viaNumbers } from './floats.ts';
 import { compareIntegers, lowerIntOperator } from './integers.ts';
 import type { Lowering } from './lowering.ts';
@@ -125,7 +126,10 @@ function shuffleIndex(mask: Value, position: number): number | undefined {
 const OPERATIONS: Record<string, Lower> = {
   icmp: elementwise((l, { predicate }, type, x, y) => [compareIntegers(l, predicate!, type.bits, x!, y!)]),
   fcmp: elementwise((l, { predicate }, type, x, y) => [
-    l.derived(compareFloats(l.b, predicate!, formatOf(type), x![0]!.node, y![0]!.node), [...x!, ...y!]),
+    l.derived(
+      compareFloats(l.b, predicate!, formatOf(type), inFloatMode(l, x![0]!.node), inFloatMode(l, y![0]!.node)),
+      [...x!, ...y!],
+    ),
   ]),
   fneg: elementwise((l, _, type, x) => [l.derived(floatOperator(l.b, formatOf(type), 'neg', x![0]!.node), x!)]),
   getelementptr: elementwise(lowerAddress as Parameters<typeof elementwise>[0]),
@@ -179,11 +183,12 @@ const lowerCasts = elementwise((l, { opcode, type }, from, parts) =>
 );
 const lowerFloats = elementwise((l, { opcode }, type, xs, ys) => {
   const [x, y, format] = [xs![0]!, ys![0]!, formatOf(type)];
+  const [left, right] = [inFloatMode(l, x.node), inFloatMode(l, y.node)];
   const node =
     opcode === 'frem'
-      ? viaNumbers(l, format, [x.node, y.node], (a, b) => a! % b!)
-      : floatOperator(l.b, format, opcode.slice(1), x.node, y.node);
-  return [l.derived(node, [x, y])];
+      ? viaNumbers(l, format, [left, right], (a, b) => a! % b!)
+      : floatOperator(l.b, format, opcode.slice(1), left, right);
+  return [l.derived(inFloatMode(l, node), [x, y])];
 });
 
 /** Any instruction or constant expression that only computes. Builtins may pass operands of their own. */

@@ -1,12 +1,23 @@
-import { alignUp, constantInt, type Instruction, type IrType, type PointerType } from '../../compiler/index.ts';
-import type { Node, Part } from '../lanes/nodes.ts';
+import {
+  alignUp,
+  constantInt,
+  globalNameOf,
+  I8,
+  type Instruction,
+  type IrType,
+  type PointerType,
+  type Value,
+} from '../../compiler/index.ts';
+import type { Loop, Node, Part } from '../lanes/nodes.ts';
 import { APERTURE, FRAME } from '../machine/memory-map.ts';
 import { i32 } from '../wasm/instructions.ts';
 import type { Lowering } from './lowering.ts';
-import { NotModelled } from './pieces.ts';
+import { containerOf, NotModelled, resize, toInteger } from './pieces.ts';
 
 /** What the hardware's scratch memory allows one lane. */
 const MAX_PRIVATE_BYTES = 2 ** 18;
+/** For each `alloca` of run-time size. */
+const DYNAMIC_BYTES = 4096;
 /** Every frame's private memory starts at a multiple of this. */
 export const PRIVATE_ALIGNMENT = 256;
 
@@ -34,10 +45,35 @@ export function allocatePrivate(
   return { ...l.defined(node), allocation: b.op('add', header(FRAME.firstAllocation), index) };
 }
 
-export function lowerAlloca(l: Lowering, { operands, elementType, alignment, type }: Instruction): Part[] {
-  const count = operands[0] ? constantInt(operands[0]) : 1n;
-  if (count === undefined || l.b.step.block.loop) throw new NotModelled('an alloca of run-time size, or in a loop,');
-  return [
-    allocatePrivate(l, elementType!, Number(count), alignment ?? l.layout.alignOf(elementType!), type as PointerType),
-  ];
+/** An array of run-time size lies at the end of a fixed reserve, so that running over its end is still seen. */
+function allocateDynamic(l: Lowering, count: Value, elementBytes: number, alignment: number, type: PointerType): Part {
+  const { b } = l;
+  const parts = l.partsOf(count);
+  l.use(parts, 'decides the size of an array');
+  const length = resize(b, toInteger(b, parts[0]!.node), 'i64');
+  const isTooLong = b.op('gt_u', length, Math.floor(DYNAMIC_BYTES / Math.max(1, elementBytes)));
+  l.host({ guard: b.ballot(isTooLong) }, (call) =>
+    call.machine.refuse(call.site, `a private array of run-time size over ${DYNAMIC_BYTES} bytes`),
+  );
+  const reserve = allocatePrivate(l, I8, DYNAMIC_BYTES, alignment, type);
+  const start = b.op('and', b.op('sub', b.number('i64', DYNAMIC_BYTES), b.op('mul', length, elementBytes)), -alignment);
+  return { ...reserve, node: b.op('add', reserve.node, resize(b, start, containerOf(reserve.node.type))) };
+}
+
+/** Whether the stack is cut back in every iteration, so that one place can serve them all. */
+const restoresStack = (l: Lowering, loop: Loop): boolean =>
+  l.fn.blocks
+    .slice(loop.header.index, loop.last.index + 1)
+    .some(({ source }) =>
+      source?.instructions.some(({ callee }) => globalNameOf(l.module, callee)?.startsWith('llvm.stackrestore')),
+    );
+
+export function lowerAlloca(l: Lowering, instruction: Instruction): Part[] {
+  const [[length], element, type] = [instruction.operands, instruction.elementType!, instruction.type as PointerType];
+  const alignment = instruction.alignment ?? l.layout.alignOf(element);
+  const { loop } = l.b.step.block;
+  if (loop && !restoresStack(l, loop)) throw new NotModelled('an alloca that grows the stack in a loop');
+  const count = length ? constantInt(length) : 1n;
+  if (count === undefined) return [allocateDynamic(l, length!, l.layout.sizeOf(element), alignment, type)];
+  return [allocatePrivate(l, element, Number(count), alignment, type)];
 }

@@ -47,3 +47,25 @@ test('a call through a cast may name other structs with the same fields', () => 
   expect(runLanes('%r = call i32 @first(%B {i32 7, ptr null})', { globals, block: 1 }).out).toEqual([7]);
   expect(() => runLanes('%r = call i32 @first(float 1.0)', { globals })).toThrow(/with other types/);
 });
+
+test('a bit-field stays written through a select', () => {
+  const write = `%old = load i32, ptr addrspace(5) %slot
+    %kept = and i32 %old, -57
+    %one = or i32 %kept, 8
+    %two = or i32 %kept, 16
+    %odd = trunc i32 %id to i1
+    %new = select i1 %odd, i32 %one, i32 %two
+    store i32 %new, ptr addrspace(5) %slot\n`;
+  expect(kindsOf(write + readField(3))).toEqual([]);
+  expect(kindsOf(write + readField(8))).toEqual(UNWRITTEN);
+});
+
+test.each([
+  ['padding', '', []],
+  ['a scalar', ', !tbaa !0', UNWRITTEN],
+])('optimised code stores %s that was never written', (_, tag, kinds) => {
+  const body = `%r = load i32, ptr addrspace(1) %data, !tbaa !0
+    %spare = getelementptr i8, ptr addrspace(1) %to, i32 4
+    store i8 undef, ptr addrspace(1) %spare${tag}`;
+  expect(runLanes(body, { block: 1, args: { out: 'i32[2]' }, globals: '!0 = !{}' }).kinds).toEqual(kinds);
+});

@@ -14,6 +14,9 @@ type BitMasks = (Node | undefined)[];
 /** Keyed by a part's masks, which stay the same array when the part is copied. */
 const knownBits = new WeakMap<Node[], BitMasks>();
 
+/** The masks of parts in which a constant has cleared some bits, perhaps to make room for a bit-field. */
+const cleared = new WeakSet<Node[]>();
+
 const eachBit = (bits: number, maskOf: (bit: number) => Node | undefined): BitMasks => {
   const masks: BitMasks = [];
   for (let bit = 0; bit < bits; bit++) masks.push(maskOf(bit));
@@ -52,7 +55,10 @@ export function followBits(b: LaneBuilder, opcode: string, bits: number, result:
       if (constant !== undefined) return decided[bits - 1 - bit] === deciding ? undefined : first;
       return first && second ? b.op('or', first, second) : (first ?? second);
     };
-    return withBits(b, result, eachBit(bits, combined));
+    const part = withBits(b, result, eachBit(bits, combined));
+    if (opcode === 'and' && constant !== undefined) cleared.add(part.undefined);
+    const insertsField = opcode === 'or' && (cleared.has(x.undefined) || cleared.has(y.undefined));
+    return insertsField ? withFieldsWritten(b, part) : part;
   }
   const count = Number(constantOf(y));
   if (!['shl', 'lshr', 'ashr'].includes(opcode) || !(count < bits)) return result;
@@ -80,8 +86,8 @@ export function replacesBits(value: Value, pointer: Value, depth = 0): boolean {
   return /^(and|or)$/.test(value.opcode) && value.operands.some((operand) => replacesBits(operand, pointer, depth + 1));
 }
 
-/** Memory knows only whole bytes, so a byte counts as written once any bit-field in it is. */
-export function asBitFieldStore(b: LaneBuilder, part: Part): Part {
+/** Memory, phis and calls know only whole bytes, so a byte counts as written once any bit-field in it is. */
+export function withFieldsWritten(b: LaneBuilder, part: Part): Part {
   const masks = knownBits.get(part.undefined);
   if (!masks) return part;
   const bytes = bytesOf(masks).map((byte) => (byte.every(Boolean) ? intersection(b, present(byte)) : b.noLanes));

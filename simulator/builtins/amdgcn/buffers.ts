@@ -46,18 +46,20 @@ function intrinsicsOf(isStructured: boolean): Builtins {
       );
       return call.type.kind === 'void' ? [] : old;
     };
+  const loadToLds: Builtin = (l, call) => {
+    const place = placeOf(l, call, 0, 3);
+    const offset = immediate(call, call.args.length - 2);
+    place.offset = l.derived(l.b.op('add', place.offset.node, offset), [place.offset]);
+    return copyToLds(l, call, offset, (type: IrType) => loadFromBuffer(l, place, type, UNALIGNED));
+  };
   const sameName = ['add', 'sub', 'umin', 'umax', 'and', 'or', 'xor', 'fadd', 'fmin', 'fmax'];
   return {
     'buffer.load': (l, call) => loadFromBuffer(l, placeOf(l, call, 0), call.type, UNALIGNED),
     'atomic.buffer.load': (l, call) => loadFromBuffer(l, placeOf(l, call, 0), call.type, RELAXED),
     'buffer.store': (l, call) =>
       void storeToBuffer(l, placeOf(l, call, 1), call.operands[0]!.type, call.args[0]!, UNALIGNED),
-    'buffer.load.lds'(l, call) {
-      const place = placeOf(l, call, 0, 3);
-      const offset = immediate(call, call.args.length - 2);
-      place.offset = l.derived(l.b.op('add', place.offset.node, offset), [place.offset]);
-      return copyToLds(l, call, offset, (type: IrType) => loadFromBuffer(l, place, type, UNALIGNED));
-    },
+    'buffer.load.lds': loadToLds,
+    'buffer.load.async.lds': loadToLds,
     ...withPrefix('buffer.atomic.', {
       ...Object.fromEntries(sameName.map((name) => [name, atomic(name)])),
       swap: atomic('xchg'),

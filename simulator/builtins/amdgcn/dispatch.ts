@@ -31,7 +31,7 @@ const fromMachine =
 const GET_REAL_TIME = 0x83;
 const MODE_REGISTER = 1;
 
-/** Of the mode register's lowest byte, the upper half is for subnormals, which are always kept, and the lower for rounding. */
+/** Of the mode register's lowest byte, the upper half is for subnormals, which follow the function's attributes, and the lower for rounding. */
 const setMode: Builtin = (l, call) => {
   const { b } = l;
   const field = immediate(call, 0);

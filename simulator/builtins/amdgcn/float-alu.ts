@@ -2,9 +2,9 @@ import type { IntType, ModelledFloat, StructType } from '../../../compiler/index
 import type { LaneBuilder } from '../../lanes/builder.ts';
 import type { Node } from '../../lanes/nodes.ts';
 import {
-  copySign,
   FLOAT_CLASS,
   floatConstant,
+  flushSubnormal,
   isInClasses,
   narrowToward,
   splitExponent,
@@ -26,11 +26,6 @@ import { ldexp } from '../llvm/floats.ts';
 import { fixUpQuotient, scaledFma, scaleForDivision, segmentOfTwoOverPi } from './division.ts';
 
 type Unary = (l: Lowering, format: ModelledFloat, x: Node) => Node;
-
-function flushSubnormal(b: LaneBuilder, format: ModelledFloat, x: Node): Node {
-  if (format !== 'float') return x;
-  return b.select(b.op('lt', b.op('abs', x), 2 ** -126), copySign(b, format, b.number('f32', 0), x), x);
-}
 
 /** The hardware is within an ulp of these, and in `float` has no subnormals on either side. */
 const approximation = (compute: Unary): Builtin =>

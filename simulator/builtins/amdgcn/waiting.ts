@@ -45,6 +45,9 @@ export const WAITING: Builtins = withPrefix('llvm.amdgcn.', {
   },
   'wave.barrier': (l) => void waveBarrier(l),
   's.waitcnt': (l, call) => void waitFor(l, drainedSpaces(l, immediate(call, 0))),
+  // Copies into LDS are complete at once, so any wait for a mark leaves nothing of them outstanding.
+  asyncmark: noEffect,
+  'wait.asyncmark': (l) => void waitFor(l, MEMORY_KIND.global),
   's.wait.dscnt': waitForCounter(MEMORY_KIND.lds),
   's.wait.loadcnt': waitForCounter(MEMORY_KIND.global),
   's.wait.storecnt': waitForCounter(MEMORY_KIND.global),

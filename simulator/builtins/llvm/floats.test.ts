@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { bitsOfType, evaluate, evaluateCall, sampleRows } from '../../../tests/lanes.ts';
+import { bitsOfType, evaluate, evaluateCall, runLanes, sampleRows } from '../../../tests/lanes.ts';
 
 /** The reference is exact: a finite float is a whole number of units of 2 ** -UNIT, found by searching the encodings. */
 const UNIT = 2400n;
@@ -145,3 +145,15 @@ describe.each(FORMATS.slice(2).flatMap((from) => FORMATS.slice(0, FORMATS.indexO
     });
   },
 );
+
+test.each([
+  ['ieee,ieee', 0x400000],
+  ['preserve-sign,preserve-sign', 0],
+])('half the least normal float in the mode %s', (mode, bits) => {
+  const globals = `define float @halve(float %x) "denormal-fp-math-f32"="${mode}" {
+    %y = fmul float %x, 0.5
+    ret float %y
+  }`;
+  const body = '%y = call float @halve(float 0x3810000000000000)\n %r = bitcast float %y to i32';
+  expect(runLanes(body, { globals, block: 1 }).out).toEqual([bits]);
+});

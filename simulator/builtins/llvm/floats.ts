@@ -12,6 +12,7 @@ import {
   copySign,
   FLOAT_CLASS,
   floatConstant,
+  inFloatMode,
   isInClasses,
   narrowToward,
   quieten,
@@ -27,9 +28,13 @@ import { mapElements } from '../../lower/operations.ts';
 import { NotModelled, resize, signExtend, toInteger } from '../../lower/pieces.ts';
 import { type Builtin, type Builtins, pure, withPrefix } from '../builtin.ts';
 
-const native = (name: string): Builtin => pure(({ b }, type, x, y) => floatOperator(b, formatOf(type), name, x!, y));
+/** Unlike an operation on the sign alone, arithmetic follows the function's mode for subnormals. */
+const arithmetic = (compute: Parameters<typeof pure>[0]): Builtin =>
+  pure((l, type, ...args) => inFloatMode(l, compute(l, type, ...args.map((arg) => inFloatMode(l, arg)))));
+const native = (name: string): Builtin =>
+  arithmetic(({ b }, type, x, y) => floatOperator(b, formatOf(type), name, x!, y));
 const preferNumber = (name: 'min' | 'max'): Builtin =>
-  pure(({ b }, type, x, y) => pickNumber(b, formatOf(type), name, x, y));
+  arithmetic(({ b }, type, x, y) => pickNumber(b, formatOf(type), name, x, y));
 const round = pure(({ b }, type, x) => roundHalfAway(b, formatOf(type), x));
 
 /** Converts to an integer, saturating, after `rounding` if there is one. */
@@ -49,7 +54,7 @@ function exponentOf({ b }: Lowering, node: Node, bits: number): Node {
 
 export const ldexp: Builtin = (l, call) => {
   const { bits } = elementOf(call.operands[1]!.type) as IntType;
-  return pure(({ b }, type, x, n) => scaleByPowerOfTwo(b, formatOf(type), x, exponentOf(l, n, bits)))(l, call);
+  return arithmetic(({ b }, type, x, n) => scaleByPowerOfTwo(b, formatOf(type), x, exponentOf(l, n, bits)))(l, call);
 };
 
 /** For a result that is a struct of two scalars or of two vectors. */
@@ -70,7 +75,7 @@ export function roundingOf(operand: Value | undefined): Rounding {
 }
 
 export const LLVM_FLOATS: Builtins = withPrefix('llvm.', {
-  fabs: native('abs'),
+  fabs: pure(({ b }, type, x) => floatOperator(b, formatOf(type), 'abs', x)),
   sqrt: native('sqrt'),
   floor: native('floor'),
   ceil: native('ceil'),
@@ -91,13 +96,13 @@ export const LLVM_FLOATS: Builtins = withPrefix('llvm.', {
   maxnum: preferNumber('max'),
   minimumnum: preferNumber('min'),
   maximumnum: preferNumber('max'),
-  fma: pure((l, type, x, y, z) => fma(l, formatOf(type), x!, y!, z!)),
+  fma: arithmetic((l, type, x, y, z) => fma(l, formatOf(type), x!, y!, z!)),
   // IR allows either, and an exact fma costs several times as much.
-  fmuladd: pure(({ b }, type, x, y, z) =>
+  fmuladd: arithmetic(({ b }, type, x, y, z) =>
     floatOperator(b, formatOf(type), 'add', floatOperator(b, formatOf(type), 'mul', x!, y), z),
   ),
   copysign: pure(({ b }, type, x, y) => copySign(b, formatOf(type), x, y)),
-  canonicalize: pure(({ b }, type, x) => quieten(b, formatOf(type), x)),
+  canonicalize: arithmetic(({ b }, type, x) => quieten(b, formatOf(type), x)),
   'is.fpclass': pure(({ b }, type, x, classes) => isInClasses(b, formatOf(type), x, classes)),
   ldexp,
   frexp: twoResults((l, type, x, exponentType) => {
