@@ -35,7 +35,7 @@ export class RunningCycles extends LaunchTimer {
 
   /** From its workgroup's start to its present step, with the unit to that workgroup alone. */
   cyclesOf(wave: Wave): number {
-    const key = `${this.keyOf(wave)} ${wave.steps ?? 0}`;
+    const key = `${this.keyOf(wave)} ${wave.steps}`;
     // An answer that is extrapolated would otherwise change as later events are heard.
     if (!this.answers.has(key)) this.answers.set(key, Math.round(this.clockOf(wave)));
     return this.answers.get(key)!;
@@ -71,7 +71,7 @@ export class RunningCycles extends LaunchTimer {
     if (!this.isNew(time, RANK.access) || !this.current) return;
     super.access(access);
     const last = this.runningMarks.at(-1);
-    const step = (machine.wave.steps ?? 0) + time - machine.state.time;
+    const step = machine.wave.steps + time - machine.state.time;
     if (last) this.runningMarks.push({ ...last, step, time: this.current.wave.time });
   }
 
@@ -101,9 +101,9 @@ export class RunningCycles extends LaunchTimer {
 
   private clockOf(wave: Wave): number {
     const start = this.chip.groupStartCycles;
-    const mark = this.marks.get(this.keyOf(wave))?.findLast(({ step }) => step < (wave.steps ?? 0));
-    if (!mark) return start + (wave.steps ?? 0) * this.cyclesPerStep();
-    const done = (wave.steps ?? 0) - mark.firstStep;
+    const mark = this.marks.get(this.keyOf(wave))?.findLast(({ step }) => step < wave.steps);
+    if (!mark) return start + wave.steps * this.cyclesPerStep();
+    const done = wave.steps - mark.firstStep;
     const toCome = mark.stretch.steps.slice(done).reduce((sum, { alone }) => sum + alone, 0);
     return mark.time - toCome + Math.max(0, done - mark.stretch.steps.length) * this.cyclesPerStep();
   }

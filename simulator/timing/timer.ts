@@ -45,7 +45,7 @@ export interface Estimate extends Timing {
 }
 
 /** Cheap enough for every run. */
-const GLANCE: Effort = { groups: 3, firstEvents: 160, laterEvents: 40, totalEvents: 150 };
+const GLANCE: Effort = { groups: 3, firstEvents: 120, laterEvents: 40, totalEvents: 100 };
 /** A run with buffers larger than the L2 is long enough to afford more. */
 const LONGER_LOOK: Effort = { groups: 4, firstEvents: 400, laterEvents: 80, totalEvents: 8000 };
 
@@ -120,15 +120,15 @@ export class LaunchTimer implements Observer {
   turn(wave: Wave): void {
     if (this.watches.size === 0) return;
     const watch = this.watches.get(wave.group.index);
-    if (watch?.isOpen === false && this.effort.laterEvents > 0) watch.reopenIfDue(wave.group, this.effort.laterEvents);
-    if (!watch?.isOpen) return this.follow(undefined);
+    watch?.beforeTurn(wave, this.effort.laterEvents);
+    if (!watch?.watches(wave.index)) return this.follow(undefined);
     const clock = watch.clock.waves[wave.index]!;
     this.follow({ watch, wave: clock });
     const step = this.machine.stepOf(wave.frames.at(-1)!);
-    if (step === step.block.steps[0] || clock.resumedAt === (wave.steps ?? 0)) return;
-    clock.resumedAt = wave.steps ?? 0;
+    if (step === step.block.steps[0] || clock.resumedAt === wave.steps) return;
+    clock.resumedAt = wave.steps;
     const stretch = this.planner.stretchAt(step);
-    if (stretch) this.issue(stretch, wave.arrival?.lanes ?? wave.lanes, wave.steps ?? 0);
+    if (stretch) this.issue(stretch, wave.arrival?.lanes ?? wave.lanes, wave.steps);
   }
 
   block(wave: Wave, block: LaneBlock, lanes: LaneMask): void {
@@ -137,7 +137,7 @@ export class LaunchTimer implements Observer {
     const ahead = machine.timeOf(block.steps[0]!) - machine.state.time;
     this.events++;
     if (current.watch.eventsLeft-- > 0)
-      return this.issue(this.planner.stretchAt(block.steps[0]!)!, lanes, (wave.steps ?? 0) + ahead);
+      return this.issue(this.planner.stretchAt(block.steps[0]!)!, lanes, wave.steps + ahead);
     current.watch.close(wave, ahead);
     this.follow(undefined);
   }
@@ -158,7 +158,7 @@ export class LaunchTimer implements Observer {
     const onWait = (index: number, cycles: number): Step | undefined => {
       const { status, arrival } = group.waves[index]!;
       const step = status === 'barrier' ? this.machine.stepOf(arrival!) : undefined;
-      if (step && watch.isTimed && watch.isOpen) tallies!.wait(step, cycles);
+      if (step && watch.isTimed && watch.watches(index)) tallies!.wait(step, cycles);
       return step;
     };
     watch.catchUp(group);
@@ -168,7 +168,7 @@ export class LaunchTimer implements Observer {
 
   groupEnd(group: Workgroup): void {
     let steps = 0;
-    for (const wave of group.waves) steps = Math.max(steps, wave.steps ?? 0);
+    for (const wave of group.waves) steps = Math.max(steps, wave.steps);
     this.longestWave = Math.max(this.longestWave, steps);
     const watch = this.watches.get(group.index);
     if (!watch) return;
