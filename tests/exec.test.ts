@@ -1,0 +1,136 @@
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, expect, test, vi } from 'vitest';
+import { findSystemClang, packagePath } from '../compiler/index.ts';
+import { describeWith, gpudbg, gpudbgJson, scratch, scratchFile } from './support.ts';
+
+vi.setConfig({ testTimeout: 120_000, hookTimeout: 120_000 });
+
+const sample = (name) => packagePath('tests', 'programs', name);
+const MISTAKES = sample('mistakes.hip');
+const mistakeLines = readFileSync(MISTAKES, 'utf8').split('\n');
+const lineOf = (text) => mistakeLines.findIndex((line) => line.includes(text)) + 1;
+
+function exec(args, options) {
+  const report = join(scratch, 'report.json');
+  rmSync(report, { force: true });
+  const result = gpudbg(['exec', '--report', report, '-I', sample('common'), ...args], options);
+  return { ...result, report: () => JSON.parse(readFileSync(report, 'utf8')) };
+}
+
+test('exec without a system clang says so', () => {
+  const { status, stderr } = exec([MISTAKES], { env: { PATH: '', ROCM_PATH: scratch, GPUDBG_CLANG: '' } });
+  expect([status, stderr]).toEqual([3, expect.stringMatching(/system clang|only on Linux/)]);
+});
+
+const canExec = process.platform === 'linux' && findSystemClang() !== undefined;
+
+describeWith('clang', canExec, 'sample programs', () => {
+  test.each([
+    [['saxpy.hip'], 3, 1],
+    [['transpose.cu'], 1, 1],
+    [['reduction.cu'], 2, 1],
+    [['streams.hip'], 6, 3],
+    [['textures.cu'], 2, 2],
+    [['nbody.hip'], 1, 1],
+    [['half-dot.cu'], 1, 1],
+    [['linked-list.cu'], 1, 1],
+    [['compaction.hip'], 1, 1],
+    [['histogram/main.cpp', 'histogram/kernel.hip', 'histogram/reference.c'], 1, 1],
+  ])('%s', (files, launchCount, compiledKernels) => {
+    const { status, stdout, stderr, report } = exec(files.map(sample));
+    expect([status, stdout], stderr).toEqual([0, 'PASSED\n']);
+    const { findings, launches, stats } = report();
+    expect([findings, launches.length, stats.compiledKernels]).toEqual([[], launchCount, compiledKernels]);
+  });
+});
+
+describeWith('clang', canExec, "a program's mistakes", () => {
+  const marked = mistakeLines.flatMap((text, index) => {
+    const [, name, kind] = /\/\/ ([\w-]+): ([\w-]+)$/.exec(text) ?? [];
+    return name ? [{ name, kind, line: index + 1 }] : [];
+  });
+  const survivable = marked.filter(({ name }) => !['hang', 'dereference'].includes(name));
+  let result: ReturnType<typeof exec>;
+  beforeAll(() => {
+    result = exec([MISTAKES, '--', ...survivable.map(({ name }) => name), 'overrun', 'fine', 'overrun']);
+  });
+
+  test.each(survivable)('$name is $kind at its line', ({ kind, line }) => {
+    const found = result.report().findings.filter(({ sites }) => sites[0].line === line);
+    expect(found.map((finding) => [finding.kind, finding.sites[0].file])).toEqual([[kind, MISTAKES]]);
+  });
+
+  test('nothing else is found, repeats are merged, and the calls return errors', () => {
+    const { findings } = result.report();
+    expect([result.status, findings.length]).toEqual([1, survivable.length + 1]);
+    const overrun = findings.find(({ message }) => message.includes('out[4]'));
+    expect([overrun.count, overrun.launches.length]).toEqual([4, 2]);
+    for (const line of [
+      'big-block hipErrorInvalidConfiguration',
+      'shared-symbol hipErrorInvalidSymbol',
+      'assert hipErrorAssert',
+    ])
+      expect(result.stdout).toContain(line);
+    expect(result.stderr).toMatch(/staging, which is __shared__/);
+  });
+
+  test('a kernel that hangs stops the program, and keeps its output', () => {
+    const { status, stdout, report } = exec([MISTAKES, '--', 'fine', 'hang', 'fine']);
+    expect([status, stdout, report().findings.map(({ kind }) => kind)]).toEqual([1, 'fine hipSuccess\n', ['deadlock']]);
+  });
+
+  test("a crash is the program's own, and is explained if a device pointer caused it", () => {
+    const crash = exec([MISTAKES, '--', 'crash']);
+    expect([crash.status, crash.report().signal, crash.report().crash[0].line]).toEqual([
+      139,
+      'SIGSEGV',
+      lineOf('// crash'),
+    ]);
+    const { findings } = exec([MISTAKES, '--', 'dereference']).report();
+    expect(findings.map(({ kind, sites }) => [kind, sites[0].line])).toEqual([
+      ['address-space', lineOf('// dereference')],
+    ]);
+  });
+
+  test('the program keeps its arguments, streams and exit status', () => {
+    const { status, stdout } = exec([MISTAKES, '--', '--report', 'a b', 'echo'], { input: 'héllo' });
+    expect([status, stdout]).toEqual([6, 'héllo--report hipSuccess\na b hipSuccess\n']);
+  });
+
+  test.each([
+    ['int main() { cudaGraph_t graph; }', /gap.cu:1:.*does not provide cudaGraph_t/s],
+    ['#include <cublas_v2.h>', /does not provide <cublas_v2.h>/],
+    ['__global__ void k() {}', /has no main/],
+    ['void helper(); int main() { helper(); }', /nothing defines helper/],
+  ])('%s is refused by name', (text, message) => {
+    const { status, stderr } = exec([scratchFile('gap.cu', text)]);
+    expect([status, stderr]).toEqual([2, expect.stringMatching(message)]);
+  });
+});
+
+describeWith('clang', canExec, 'looking into a launch', () => {
+  test('a capture keeps pointers between buffers, and other commands take it', () => {
+    const [{ capture }] = exec([sample('linked-list.cu'), '--capture', 'list']).report().launches;
+    const { buffers, findings, stdout } = gpudbgJson(['run', capture]);
+    expect([buffers.results.values, findings, stdout]).toEqual([[15, 5], [], 'SS']);
+    expect(gpudbgJson(['compare', capture, capture]).equal).toBe(true);
+    expect(gpudbgJson(['profile', capture]).timing.cycles).toBeGreaterThan(0);
+    expect(gpudbgJson(['explore', capture, '--runs=2', '--jobs=1']).outcomes).toHaveLength(1);
+    expect(gpudbg(['debug', capture, '--batch', '-x', 'continue', '-x', 'print results[0]']).stdout).toContain('= 15');
+  });
+
+  test('past the limit only new findings are captured, with their unwritten memory', () => {
+    exec([MISTAKES, '--capture=few', '--capture-limit=0', '--', 'fine', 'uninitialised', 'overrun', 'overrun']);
+    expect(readdirSync(join(scratch, 'few'))).toEqual(['0002-increment.json', '0003-fill.json']);
+    const { findings } = gpudbgJson(['run', 'few/0002-increment.json']);
+    expect(findings.map(({ kind }) => kind)).toEqual(['uninitialized-read']);
+  });
+
+  test('--debug opens at the chosen launch, and the program goes on', () => {
+    const { stdout, stderr } = exec([sample('saxpy.hip'), '--debug=saxpy:3', '--batch', '-x', 'print y[5]']);
+    expect([stdout, stderr]).toEqual(['PASSED\n', expect.stringContaining('y[5] = 21')]);
+    const unknown = exec([sample('saxpy.hip'), '--debug=daxpy']);
+    expect([unknown.status, unknown.stderr]).toEqual([2, expect.stringMatching(/no kernel daxpy.*saxpy/)]);
+  });
+});
