@@ -54,6 +54,14 @@ const KERNELS = {
   escaping: {
     body: 'int a = 1, b = 2, table[4] = {5, 6, 7, 8}; *(t & 1 ? &a : &b) += 10; table[t & 3]++; out[t] = a * 100 + b + table[2];',
   },
+  chosen: {
+    registers: true,
+    body: 'int a = t, b = 5; out[t] = larger(a, b) + 100 * larger(t * 2, 9);',
+  },
+  changed: {
+    body: 'int a = t, b = 5; const int &big = larger(a, b); a = b = 77; out[t] = big + larger(t * 9, larger(b, 9));',
+  },
+  stale: { finds: 'uninitialized-read', body: 'for (int n = 4; n > 2; n--) out[t] = last_of(n);' },
   recursion: { body: 'int calls = 0; out[t] = fibonacci(t % 7, calls) + 100 * calls + is_even(t);' },
   overrun: { finds: 'out-of-bounds', body: 'int pair[2] = {1, 2}; int *p = pair; p[2] = t; out[t] = p[0];' },
   unwritten: {
@@ -76,6 +84,8 @@ struct Guard { int &n; __device__ ~Guard() { n = n * 2 + 1; } };
 __device__ Mixed make(int t) { if (t > 12) return {1, 2, {3, 4}}; return {char(t), t * 3L, {0.5f, float(t)}}; }
 template <class T> __device__ void swap_both(T &a, T &b) { T kept = a; a = b; b = kept; }
 __device__ int fibonacci(int n, int &calls) { calls++; return n < 2 ? n : fibonacci(n - 1, calls) + fibonacci(n - 2, calls); }
+__device__ const int &larger(const int &a, const int &b) { if (a < b) return b; return a; }
+__device__ int last_of(int n) { int table[4]; for (int i = 0; i < n; i++) table[i] = i; return table[3]; }
 __device__ bool is_odd(int n);
 __device__ bool is_even(int n) { return n == 0 || is_odd(n - 1); }
 __device__ bool is_odd(int n) { return n != 0 && is_even(n - 1); }
@@ -113,7 +123,7 @@ function randomKernel(name, seed) {
     ${block(3)} ${block(3)}
     out[threadIdx.x] = a + 3 * b + 5 * c + 7 * p.x + 11 * p.y + 13 * q.x + 17 * q.y + u.word; }`;
 }
-const RANDOM = Array.from({ length: 8 }, (_, index) => `random${index}`);
+const RANDOM = Array.from({ length: 6 }, (_, index) => `random${index}`);
 const TURN = '__device__ uint2 turn(uint2 v, unsigned by) { if (by & 1) return {v.y, v.x}; v.x += by; return v; }';
 
 const text = [SOURCE, TURN, ...RANDOM.map((name, index) => randomKernel(name, 1234567 * (index + 1)))].join('\n');

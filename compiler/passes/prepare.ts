@@ -2,6 +2,7 @@ import { reachOf } from '../analysis/call-graph.ts';
 import { kernelsOf } from '../analysis/kernels.ts';
 import { globalNameOf, type Instruction, type IrFunction, instructionsOf, type Module } from '../ir/model.ts';
 import { canInline, inlineCalls, sizeOfBody } from './inline.ts';
+import { restartLifetimes } from './lifetimes.ts';
 import { promotePrivateMemory } from './promote.ts';
 import { simplifyBlocks } from './tidy.ts';
 
@@ -61,5 +62,7 @@ class Preparation {
  */
 export function prepareUnoptimised(module: Module, inspectable = false): void {
   const preparation = new Preparation(module, inspectable);
-  for (const kernel of kernelsOf(module)) for (const fn of reachOf(module, kernel).functions) preparation.prepare(fn);
+  const reached = new Set(kernelsOf(module).flatMap((kernel) => [...reachOf(module, kernel).functions]));
+  for (const fn of reached) preparation.prepare(fn);
+  for (const fn of reached) restartLifetimes(module, fn);
 }

@@ -12,6 +12,7 @@ import {
 } from '../ir/model.ts';
 import { isScalar, VOID } from '../ir/types.ts';
 import { type Emit, isAggregate, knownMember, regroup, type Span, spansOf } from './byte-ranges.ts';
+import { loadBeforeChoosing } from './chosen-references.ts';
 import { flowOf, instructionAt, placeholderFor, Replacements } from './editing.ts';
 import {
   type Addresses,
@@ -243,6 +244,7 @@ export function promotePrivateMemory(layout: DataLayout, fn: IrFunction, inspect
   for (;;) {
     const addresses = findAddresses(layout, flow.order);
     if (addresses.size === 0) return;
+    loadBeforeChoosing(layout, fn, addresses);
     typeCopies(layout, flow.order, addresses);
     keepPromotable(layout, flow.order, addresses, inspectable);
     if (addresses.size === 0) return;
