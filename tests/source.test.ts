@@ -125,6 +125,7 @@ describeWith('clang 19 or later', !!system, 'source through a system clang', () 
         '__shared__ Cell own; own.n += 100; *out = own.n * 10 + enter()[1].n;',
       );
       const report = gpudbgJson(['run', file, level, '--shared-init', 'nvcc-legacy', ...ONE]);
+      expect(report.findings.filter(({ kind }) => kind === 'shared-initializer').length).toBeGreaterThanOrEqual(2);
       if (level === '-O0') expect([report.buffers.out.values, report.lds.bytes]).toEqual([[1079], 16]);
       else expect(Math.floor(report.buffers.out.values[0] / 10)).toBe(107);
     });

@@ -18,7 +18,8 @@ const irString = (text: string): string =>
 
 /**
  * Moves the objects that `acceptAsNvcc` disguised into LDS. It edits the text, so that the optimiser, `gpudbg compile`
- * and a real GPU all see the same program as the simulator.
+ * and a real GPU all see the same program as the simulator. They are not `internal`, or the optimiser could drop one
+ * along with the marker for its finding.
  */
 class SharedObjects {
   private readonly module: Module;
@@ -73,7 +74,7 @@ class SharedObjects {
       if (!match || !new RegExp(`(^|::)${name}$`).test(plainName(variable.name))) return [];
       const [, symbol, type, alignment] = match;
       this.lines[variable.line - 1] =
-        `${symbol} = internal addrspace(3) global ${type} undef${alignment}${this.marker(file, line, column)}`;
+        `${symbol} = hidden addrspace(3) global ${type} undef${alignment}${this.marker(file, line, column)}`;
       return [symbol!];
     });
   }
@@ -114,7 +115,7 @@ class SharedObjects {
       }
     }
     const attachments = this.debugInfoFor(fn, declaration) + (hasInitializer ? this.marker(file, line, column) : '');
-    this.globals.push(`${symbol} = internal addrspace(3) global ${type} undef${alignment}${attachments}`);
+    this.globals.push(`${symbol} = hidden addrspace(3) global ${type} undef${alignment}${attachments}`);
     lines[alloca.line - 1] = lines[declaration.line - 1] = '';
   }
 
