@@ -119,5 +119,10 @@ export function runTest(module: Module, config: Section, test: Section): Outcome
   const setting = (key: string): string | undefined => (test.get(key) ?? config.get(key))?.at(-1);
   const [inputs, outputs] = ['arg_in', 'arg_out'].map((key) => (test.get(key) ?? []).map(parseArgument));
   const run = simulate(launchOf(module, setting, inputs!, outputs!));
-  return { failure: outputs!.map((output) => firstMismatch(run, output)).find(Boolean), findings: run.findings };
+  const mismatch = outputs!.map((output) => firstMismatch(run, output)).find(Boolean);
+  const error = run.findings.find(({ severity }) => severity === 'error');
+  return {
+    failure: mismatch && error ? `${mismatch}; ${error.kind}: ${error.message}` : mismatch,
+    findings: run.findings,
+  };
 }
