@@ -65,7 +65,7 @@ describe("the debugger's screen", () => {
 
   it('spreads a variable across the lanes, and marks cells', async () => {
     const screen = open(200, 50, { options: { checks: new Set() } });
-    const text = await screen.type(`nnnnnn\t${KEY.down}\r`, /Lanes %t/);
+    const text = await screen.type(`nnnnnn\t${KEY.up.repeat(3)}\r`, /Lanes %t/);
     expect(text).toMatch(/ 0: +›0 +1 +2 .* \(8\) +\(9\)/);
     expect(text).toMatch(/tile\[0\] +0\* +1\* .* 7\* +\? +\?/);
     await screen.quit();

@@ -4,7 +4,7 @@ import { packagePath, Random } from '../../compiler/index.ts';
 import { complete, Interpreter, Session, simulate } from '../../simulator/index.ts';
 
 const KERNELS = ['matmul.cl', 'saxpy.cl'];
-const TRIES = 5;
+const TRIES = 9;
 const PLACES = 100;
 const STEPS_AT_EACH = 3;
 const MIB = 2 ** 20;
@@ -14,8 +14,6 @@ function time(work: () => unknown): number {
   work();
   return performance.now() - started;
 }
-
-const best = (measure: () => number): number => Math.min(...Array.from({ length: TRIES }, measure));
 
 function spread(samples: number[]): string {
   const sorted = samples.toSorted((a, b) => a - b);
@@ -29,8 +27,11 @@ async function measure(name: string, capMib?: number): Promise<string[]> {
     new Interpreter(
       new Session(input.launch, { ...simulationOptions(input), checkpointBytes: capMib && capMib * MIB }),
     );
-  const runMs = best(() => time(() => simulate(plain.launch, simulationOptions(plain))));
-  const continueMs = best(() => time(() => complete(open().execute('continue'))));
+  const pairs = Array.from({ length: TRIES }, () => [
+    time(() => simulate(plain.launch, simulationOptions(plain))),
+    time(() => complete(open().execute('continue'))),
+  ]);
+  const [runMs, continueMs] = [0, 1].map((side) => Math.min(...pairs.map((pair) => pair[side]!))) as [number, number];
 
   const interpreter = open();
   const command = (line: string): number => time(() => complete(interpreter.execute(line)));

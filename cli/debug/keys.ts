@@ -42,7 +42,9 @@ const single = (key: string, help: string, action: Action, label = key): Binding
   help,
 });
 
-function focusPane({ view }: Controller, pane: PaneName): void {
+function focusPane({ view, session }: Controller, pane: PaneName): void {
+  // The newest variable is the one in sight, and the likeliest to be wanted.
+  if (pane === 'variables' && view.pane === 'source') view.variable = Math.max(0, listedValues(session).length - 1);
   view.pane = pane;
   view.tab = TABS.find((tab) => tab === pane) ?? view.tab;
 }

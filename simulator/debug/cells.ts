@@ -1,10 +1,10 @@
 import { type Finding, InputError } from '../../compiler/index.ts';
 import { racingCellsOf } from '../checks/races/cells.ts';
-import { describeElement } from '../checks/wording.ts';
 import type { Allocation } from '../machine/allocations.ts';
 import type { Session } from './session.ts';
 import { Evaluator } from './values/evaluate.ts';
 import { formatValue, type Radix, UNWRITTEN } from './values/format.ts';
+import { describeWholeElement } from './values/memory.ts';
 import { parseExpression } from './values/parser.ts';
 import { type DataType, innermostOf, typeOfElement } from './values/types.ts';
 
@@ -60,7 +60,9 @@ export function readCells({ cursor }: Session, range: CellRange, first: number, 
     const address = allocation.address + offset;
     const text = formatValue(memory, { type: element, address, within: allocation }, radix, MOST_SCALARS_IN_CELL);
     const name =
-      element.bytes === allocation.elementBytes ? describeElement(allocation, offset) : `${allocation.name}+${offset}`;
+      element.bytes === allocation.elementBytes
+        ? describeWholeElement(allocation, offset)
+        : `${allocation.name}+${offset}`;
     return { name, offset, text, isUnwritten: text === UNWRITTEN };
   });
 }
@@ -69,7 +71,7 @@ export function readCells({ cursor }: Session, range: CellRange, first: number, 
 export function nameOfCell({ cursor }: Session, { allocation, element, offset, index }: CellRange): string {
   const scope = cursor.scopeOf();
   const [at, own] = [offset + index * element.bytes, innermostOf(scope.typeOfAllocation(allocation))];
-  const name = describeElement({ ...allocation, elementBytes: own.bytes || 1 }, at);
+  const name = describeWholeElement({ ...allocation, elementBytes: own.bytes || 1 }, at);
   const [root] = name.split('[');
   // A parameter may have been moved along its buffer, or have another type; a local may hide the name.
   const isPlain = (): boolean => {

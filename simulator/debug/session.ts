@@ -22,6 +22,7 @@ import { Origin } from './origin.ts';
 import { workItemOf } from './positions.ts';
 import { Stepping, type Stride } from './stepping.ts';
 import { complete, DEFAULT_CHECKPOINT_CAP, Interrupted, type Task, Timeline, type Trigger } from './timeline.ts';
+import { formatValue } from './values/format.ts';
 import { Symbols } from './values/scope.ts';
 import { valueText } from './views.ts';
 
@@ -38,7 +39,18 @@ export type Output =
 /** The session's own machine only has to know which values were never written. */
 const OWN_CHECKS: ReadonlySet<FindingKind> = new Set(['uninitialized-read', 'inactive-lane']);
 
+const RESULT_SCALARS = 12;
+
 const event = (text: string): Output => ({ kind: 'event', text });
+
+/** Debug info may name anything, a pipe or a device included. */
+function readIfPossible(path: string): SourceText {
+  try {
+    return statSync(path).isFile() ? readSourceText(path) : { path, text: '' };
+  } catch {
+    return { path, text: '' };
+  }
+}
 
 /** One launch under the debugger. Whatever is done with it, it follows the same timeline as an ordinary run. */
 export class Session {
@@ -80,13 +92,12 @@ export class Session {
 
   /** Empty for a file that cannot be read here. */
   sourceOf(file: string): string[] {
-    const { source } = this.launch.module;
-    if (file === source.path) return linesOf(source);
-    const given = this.options.source;
-    if (given && resolve(given.path) === resolve(file)) return linesOf(given);
     if (!this.sources.has(file)) {
-      const isReadable = statSync(file, { throwIfNoEntry: false })?.isFile();
-      this.sources.set(file, isReadable ? linesOf(readSourceText(file)) : []);
+      const given = [this.launch.module.source, this.options.source].find(
+        (source) => source && resolve(source.path) === resolve(file),
+      );
+      const lines = linesOf(given ?? readIfPossible(file));
+      this.sources.set(file, lines.at(-1) === '' ? lines.slice(0, -1) : lines);
     }
     return this.sources.get(file)!;
   }
@@ -312,11 +323,20 @@ export class Session {
     yield* this.findings.upTo(Number.POSITIVE_INFINITY);
     const { known } = this.findings;
     const isCutShort = known.some(({ kind }) => kind === 'deadlock' || kind === 'step-limit');
+    const scope = this.cursor.scopeOf();
+    const results = this.simulation
+      .outputs()
+      .filter(({ buffer }) => buffer.written)
+      .map(({ allocation }): Output => {
+        const values = formatValue(scope.memory, scope.valueOfAllocation(allocation), undefined, RESULT_SCALARS);
+        return { kind: 'text', text: `${allocation.name}: ${values}` };
+      });
     return [
       ...known.filter((finding) => !this.reported.has(finding)).map((finding) => this.report(finding)),
       event(
         `The kernel ${isCutShort ? 'can go no further' : 'has ended'}, with ${known.length > 0 ? plural(known.length, 'finding') : 'no findings'}.`,
       ),
+      ...results,
     ];
   }
 }

@@ -95,6 +95,7 @@ export function breakpointsPane({ controller: { session }, colours, height }: Ar
 const LEGEND = [
   'Source: ▶ the focused wave  ● breakpoint  ◆ with a condition  ◂w1 another wave  a:8 wait, 8 inactive lanes  !1 a finding',
   'Waves: ▶ running  ▷ ready  ‖ at a barrier  ✓ done  · not started',
+  'Memory: ? never written  * written by the last move  ! part of a race',
   'Mask: █ active  a, b… waiting, in the order in which they go on  · ended  ▲ the focused lane',
 ];
 

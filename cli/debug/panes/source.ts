@@ -103,6 +103,6 @@ export function irPane(area: Area): Content {
   const { cursor, launch } = session;
   const { path } = launch.module.source;
   const line = cursor.wave && cursor.stackOf(cursor.wave).at(-1 - cursor.selected)?.shown.instruction.line;
-  const lines = session.sourceOf(path).map((text) => text.replace(/, (align \d+|!\w).*/, ''));
+  const lines = session.sourceOf(path).map((text) => text.replace(/, (align \d+|![a-z]).*/, ''));
   return { title: 'IR', lines: listing(area, path, lines, line, line ?? launch.kernel.line, true) };
 }

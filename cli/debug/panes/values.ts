@@ -4,6 +4,12 @@ import { type Area, type Content, cut, firstShown, shown } from './pane.tsx';
 
 const WIDEST_CELL = 24;
 
+/** Long names tend to differ at their ends, so the middle goes. */
+function abridge(name: string, width: number): string {
+  const half = Math.floor((width - 1) / 2);
+  return name.length <= width ? name : `${name.slice(0, half)}…${name.slice(-half)}`;
+}
+
 export function variablesPane({ controller: { session, view }, colours, width, height }: Area): Content {
   const values = listedValues(session);
   const selected = Math.min(view.variable, values.length - 1);
@@ -12,8 +18,9 @@ export function variablesPane({ controller: { session, view }, colours, width, h
   const inSight = isSelecting ? selected : changed.includes(true) ? changed.lastIndexOf(true) : values.length - 1;
   const first = isSelecting ? firstShown(inSight, values.length, height) : Math.max(0, inSight + 1 - height);
   const lines = values.map(({ name, text }, index) => {
+    const label = abridge(name, Math.max(width / 2, width - 4 - text.length));
     const line = cut(
-      shown(`${isSelecting && index === selected ? '›' : changed[index] ? '*' : ' '}${name} = ${text}`),
+      shown(`${isSelecting && index === selected ? '›' : changed[index] ? '*' : ' '}${label} = ${text}`),
       width,
     );
     return isSelecting && index === selected
@@ -115,7 +122,7 @@ export function memoryPane({ controller, colours, width, height }: Area): Conten
     const name = view.pane === 'memory' ? nameOfCell(session, range) : allocation.name;
     return {
       title: 'Memory',
-      note: `${shown(name)}${allocation.kind === 'lds' ? ' in LDS' : ''}  ? unwritten  * just written  ! racing`,
+      note: `${shown(name)}${allocation.kind === 'lds' ? ' in LDS' : ''}  ? unwritten  * new  ! race`,
       lines,
     };
   });

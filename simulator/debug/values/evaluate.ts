@@ -3,7 +3,18 @@ import { MARK } from './memory.ts';
 import type { Expression } from './parser.ts';
 import type { Scope } from './scope.ts';
 import { arrayOf, BOOL, type DataType, FLOAT, INT, innermostOf, LONG, pointerTo, UNSIGNED_LONG } from './types.ts';
-import { contentsOf, type DataValue, decode, fromScalar, markOf, memberOf, partOf, type Scalar } from './value.ts';
+import {
+  contentsOf,
+  convertScalar,
+  type DataValue,
+  decode,
+  fromScalar,
+  markOf,
+  memberOf,
+  partOf,
+  type Scalar,
+  ScalarValue,
+} from './value.ts';
 
 const COMPARISONS: Record<string, (a: Scalar, b: Scalar) => boolean> = {
   '==': (a, b) => a === b,
@@ -62,11 +73,6 @@ function commonType(left: DataType, right: DataType): DataType {
     2 * type.bytes + (type.kind === 'real' ? 100 : Number(type.kind === 'integer' && !type.isSigned));
   const [a, b] = [promote(left), promote(right)];
   return rank(a) >= rank(b) ? a : b;
-}
-
-function convert({ scalar }: Operand, type: DataType): Scalar {
-  if (type.kind === 'real') return type.bytes === 4 ? Math.fround(Number(scalar)) : Number(scalar);
-  return (type.kind === 'integer' && type.isSigned ? BigInt.asIntN : BigInt.asUintN)(8 * type.bytes, BigInt(scalar));
 }
 
 /** Evaluates expressions for one work-item. What is computed from an unwritten value is unwritten too. */
@@ -138,6 +144,9 @@ export class Evaluator {
         );
       }
       case 'member': {
+        const coordinate =
+          expression.base.kind === 'name' && this.scope.coordinate(expression.base.name, expression.name);
+        if (coordinate) return coordinate;
         const base = this.evaluate(expression.base);
         const whole = base.type.kind === 'pointer' ? this.dereference(base) : base;
         const member = this.member(whole, expression.name);
@@ -193,6 +202,7 @@ export class Evaluator {
   }
 
   private operand(value: DataValue): Operand {
+    if (value instanceof ScalarValue) return value;
     const { type, address } = value;
     if (type.kind === 'array' && address !== undefined)
       return { type: pointerTo(type.element), scalar: BigInt(address), mark: MARK.defined };
@@ -204,7 +214,7 @@ export class Evaluator {
     if (operator === '*') return this.dereference(value);
     if (operator === '&') {
       if (value.address === undefined) throw new InputError('that value is in a register, and has no address');
-      return { ...fromScalar(pointerTo(value.type), BigInt(value.address)), within: value.within };
+      return Object.assign(fromScalar(pointerTo(value.type), BigInt(value.address)), { within: value.within });
     }
     const { type, scalar, mark } = this.operand(value);
     if (operator === '!') return fromScalar(BOOL, BigInt(Number(scalar) === 0), mark);
@@ -234,7 +244,7 @@ export class Evaluator {
     const isReal = type.kind === 'real' || right.type.kind === 'real';
     if (isReal && !COMPARISONS[operator] && !REAL_OPERATORS[operator])
       throw new InputError(`${operator} needs integers`);
-    const [a, b] = [convert(left, type), convert(right, type)];
+    const [a, b] = [convertScalar(type, left.scalar), convertScalar(type, right.scalar)];
     if (COMPARISONS[operator]) return fromScalar(BOOL, BigInt(COMPARISONS[operator](a, b)), mark);
     if (isReal) return fromScalar(type, REAL_OPERATORS[operator]!(Number(a), Number(b)), mark);
     if (mark !== MARK.defined) return fromScalar(type, 0n, mark);
@@ -248,6 +258,6 @@ export class Evaluator {
     const stride = BigInt(Math.max(1, target.bytes));
     if (typeof scalar !== 'bigint') throw new InputError('only an integer can be added to a pointer');
     if (type.kind === 'pointer') return fromScalar(LONG, (BigInt(address!) - scalar) / stride, mark);
-    return { ...fromScalar(pointerTo(target), BigInt(address!) + sign * scalar * stride, mark), within };
+    return Object.assign(fromScalar(pointerTo(target), BigInt(address!) + sign * scalar * stride, mark), { within });
   }
 }

@@ -25,7 +25,7 @@ function formatScalar(memory: MemoryView, value: DataValue, radix?: Radix): stri
   if (type.kind === 'real') return formatElement(type.element, scalar);
   if (type.kind === 'integer')
     return type.isBool ? String(scalar !== 0n) : (type.enumerators?.get(BigInt(scalar)) ?? String(scalar));
-  const name = memory.nameOf(Number(scalar));
+  const name = memory.nameOf(Number(scalar), type.kind === 'pointer' ? type.target()?.bytes : 0);
   return scalar === 0n ? 'null' : !name ? hex(scalar) : name.includes(' ') ? `${hex(scalar)} (${name})` : `&${name}`;
 }
 

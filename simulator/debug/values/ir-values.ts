@@ -9,8 +9,8 @@ import {
   writeBits,
   writeConstant,
 } from '../../../compiler/index.ts';
-import type { Node, Step } from '../../lanes/nodes.ts';
-import { laneBytes } from '../../lanes/nodes.ts';
+import type { LaneFunction, Node, Step } from '../../lanes/nodes.ts';
+import { isZero, laneBytes } from '../../lanes/nodes.ts';
 import { bytesOfPiece, leavesOf, NotModelled, piecesOfType, undefinedByte } from '../../lower/pieces.ts';
 import { castAddress } from '../../machine/addresses.ts';
 import { hasLane } from '../../machine/lane-masks.ts';
@@ -20,10 +20,16 @@ import { Callable } from '../../wasm/code.ts';
 import type { CodeMap } from '../code-map.ts';
 import type { Position } from '../positions.ts';
 import { blankContents, type Contents, MARK } from './memory.ts';
+import type { DataType } from './types.ts';
+import { fromScalar, type ScalarValue } from './value.ts';
+
+const FLOAT_BITS = new Uint32Array(1);
+const FLOAT_VALUE = new Float32Array(FLOAT_BITS.buffer);
 
 /** Reads IR values out of call frames, laid out as they would be in memory. */
 export class IrValues {
   private readonly addressers = new Map<Node, (frame: number) => number>();
+  private readonly lastSteps = new Map<LaneFunction, Map<Instruction, Step>>();
   private readonly offsets = new WeakMap<IrType, number[]>();
 
   constructor(
@@ -34,13 +40,25 @@ export class IrValues {
   /** Whether every lane that stands before a step has computed an instruction of that function. */
   isComputed(instruction: Instruction, next: Step): boolean {
     const { fn, block } = next;
-    const home = fn.blocks.find(({ source }) => source?.instructions.includes(instruction));
+    const last = this.lastStepsOf(fn).get(instruction);
+    const home = last?.block;
     if (!home || !fn.inspectable.has(instruction)) return false;
     if (home !== block)
       return this.code.flowOf(fn.source).dominates(home.source!, block.source ?? block.loop!.header.source!);
-    return (
-      instruction.opcode === 'phi' || block.steps.findLast((step) => step.instruction === instruction)!.pc < next.pc
-    );
+    return instruction.opcode === 'phi' || last.pc < next.pc;
+  }
+
+  /** For a phi, the first of its block. */
+  private lastStepsOf(fn: LaneFunction): Map<Instruction, Step> {
+    if (!this.lastSteps.has(fn)) {
+      const entries = fn.blocks.flatMap(({ source, steps }) => [
+        ...(source?.instructions.filter(({ opcode }) => opcode === 'phi').map((phi) => [phi, steps[0]!] as const) ??
+          []),
+        ...(source ? steps.map((step) => [step.instruction, step] as const) : []),
+      ]);
+      this.lastSteps.set(fn, new Map(entries));
+    }
+    return this.lastSteps.get(fn)!;
   }
 
   read(value: Value, wave: Wave, position: Position, lane: number): Contents {
@@ -66,6 +84,19 @@ export class IrValues {
       }
     }
     return contents;
+  }
+
+  /** A quicker `read`, for a value that is one number of just the given type. */
+  readScalar(value: Value, type: DataType, wave: Wave, position: Position, lane: number): ScalarValue | undefined {
+    const parts = value.kind === 'instruction' ? position.next.fn.inspectable.get(value) : undefined;
+    const isInteger = type.kind === 'integer' && value.type.kind === 'int' && value.type.bits === 8 * type.bytes;
+    const isFloat = type.kind === 'real' && type.element === 'f32' && parts?.[0]?.node.type === 'f32';
+    if (parts?.length !== 1 || !(isInteger || isFloat)) return undefined;
+    const { node, undefined: masks } = parts[0]!;
+    const isUnwritten = masks.some((mask) => !isZero(mask) && hasLane(this.readNode(mask, wave, position, lane), lane));
+    const bits = this.readNode(node, wave, position, lane);
+    if (isFloat) FLOAT_BITS[0] = Number(bits);
+    return fromScalar(type, isFloat ? FLOAT_VALUE[0]! : bits, isUnwritten ? MARK.unwritten : MARK.defined);
   }
 
   /** What the launch passes. For `byref` and `byval`, that is the value and not the pointer. */
@@ -130,8 +161,8 @@ export class IrValues {
   private readRow(node: Node, start: number, lane: number): bigint {
     const size = laneBytes(node.type);
     const at = start + (node.varying ? size * lane : 0);
-    const { words, bytes } = this.machine.memory;
-    return size === 4 && at % 4 === 0 ? BigInt(words[at / 4]!) : readBits(bytes, at, size);
+    const { words, longs, bytes } = this.machine.memory;
+    return at % size !== 0 ? readBits(bytes, at, size) : size === 4 ? BigInt(words[at / 4]!) : longs[at / 8]!;
   }
 
   /** Only generated code knows where such a node is, and only for the wave that the machine has entered. */

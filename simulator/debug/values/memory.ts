@@ -29,6 +29,12 @@ export const blankContents = (size: number, mark: number = MARK.defined): Conten
 
 export const hex = (value: number | bigint): string => `0x${value.toString(16)}`;
 
+/** As a finding names it, but without the field of a struct that the offset lies in. */
+export const describeWholeElement = (allocation: Allocation, offset: number): string =>
+  describeElement(allocation, offset).replace(/(\.[A-Za-z_]\w*(\[\d+\])*)+$/, (fields) =>
+    allocation.name.endsWith(fields) ? fields : '',
+  );
+
 /** Memory as one work-item sees it. */
 export class MemoryView {
   constructor(
@@ -55,9 +61,10 @@ export class MemoryView {
   }
 
   /** `tile[3]` for an address, if it lies in something. */
-  nameOf(address: number): string | undefined {
+  nameOf(address: number, size = 0): string | undefined {
     const allocation = this.allocationAt(address);
-    return allocation && describeElement(allocation, address - allocation.address);
+    const describe = size === allocation?.elementBytes ? describeWholeElement : describeElement;
+    return allocation && describe(allocation, address - allocation.address);
   }
 
   /** `within` is the allocation that the address was derived from, if that is known. */

@@ -9,6 +9,7 @@ import {
   type Parameter,
   plainName,
   pointAt,
+  type Value,
   variableName,
   writeBits,
 } from '../../../compiler/index.ts';
@@ -31,12 +32,13 @@ import {
   UNSIGNED,
   UNSIGNED_LONG,
 } from './types.ts';
-import { contentsOf, type DataValue, fromScalar, markOf } from './value.ts';
+import { contentsOf, type DataValue, fromScalar, markOf, type ScalarValue } from './value.ts';
 import { FunctionVariables, type Variable } from './variables.ts';
 
+const AXES = ['x', 'y', 'z'];
 const DIM3: DataType = {
   ...{ kind: 'record', name: 'dim3', bytes: 12 },
-  members: ['x', 'y', 'z'].map((name, axis) => ({ name, offset: 4 * axis, type: UNSIGNED })),
+  members: AXES.map((name, axis) => ({ name, offset: 4 * axis, type: UNSIGNED })),
 };
 
 const OPENCL_NAMES = new Map([
@@ -51,6 +53,7 @@ export const BUILT_IN_NAMES = [...OPENCL_NAMES.values(), 'warpSize', '$lane', '$
 /** What all scopes of a session share. */
 export class Symbols {
   readonly irValues: IrValues;
+  private readonly names = new Map<LaneFunction, Map<string, (Instruction | Parameter)[]>>();
   private readonly variables = new Map<LaneFunction, FunctionVariables>();
 
   constructor(
@@ -63,6 +66,18 @@ export class Symbols {
   variablesOf(fn: LaneFunction): FunctionVariables {
     if (!this.variables.has(fn)) this.variables.set(fn, new FunctionVariables(this.code, fn));
     return this.variables.get(fn)!;
+  }
+
+  /** Inlining can leave several of one name. */
+  irValuesNamed(fn: LaneFunction, name: string): (Instruction | Parameter)[] {
+    if (!this.names.has(fn)) {
+      const names = new Map<string, (Instruction | Parameter)[]>();
+      for (const value of fn.inspectable.keys())
+        if ((value.kind === 'instruction' || value.kind === 'parameter') && value.name)
+          names.set(value.name, [...(names.get(value.name) ?? []), value]);
+      this.names.set(fn, names);
+    }
+    return this.names.get(fn)!.get(name) ?? [];
   }
 
   /** LDS variables, buffers and device variables. */
@@ -134,6 +149,12 @@ export class Scope {
     throw new InputError(`there is no ${name} here${this.explain()}`);
   }
 
+  /** `threadIdx.x` and its kin. */
+  coordinate(name: string, member: string): DataValue | undefined {
+    const at = this.local(name) ? undefined : this.point(name)?.[AXES.indexOf(member)];
+    return at === undefined ? undefined : fromScalar(UNSIGNED, at);
+  }
+
   workItemFunction(name: string, axis: number): DataValue | undefined {
     const along = (point: string): number => this.point(point)?.[axis] ?? 0;
     const alias = OPENCL_NAMES.get(name);
@@ -148,8 +169,14 @@ export class Scope {
     const { next } = this.entry!;
     const { launch } = this.machine;
     const { type } = variable;
-    const value = this.locate(variable, this.symbols.variablesOf(next.fn).bindingAt(variable, next));
+    const records = this.symbols.variablesOf(next.fn).bindingAt(variable, next);
     this.dependsOnLane = true;
+    const { debug, operands } = records[0] ?? {};
+    const isPlain =
+      records.length === 1 && debug!.kind === 'value' && debug!.expression.items.length === 0 && operands![0];
+    const scalar = isPlain && this.readScalar(isPlain, type);
+    if (scalar) return Object.assign(scalar, { variable });
+    const value = this.locate(variable, records);
     const parameter = launch.parameters.find((candidate) => candidate.variable === variable.node);
     const isMissing = parameter && !next.block.index && markOf(contentsOf(this.memory, value)) !== MARK.defined;
     if (isMissing) return this.valueOfParameter(parameter);
@@ -160,6 +187,9 @@ export class Scope {
 
   valueOfIr(value: Instruction | Parameter): DataValue {
     this.dependsOnLane = true;
+    const type = typeOfIr(this.machine.program.module.layout, value.type);
+    const scalar = this.readScalar(value, type);
+    if (scalar) return Object.assign(scalar, { definition: value as Instruction });
     const contents = this.symbols.irValues.read(
       value,
       residentWave(this.machine, this.item)!,
@@ -167,7 +197,7 @@ export class Scope {
       this.item.lane,
     );
     const definition = value.kind === 'instruction' ? value : undefined;
-    return { type: typeOfIr(this.machine.program.module.layout, value.type), contents, definition };
+    return { type, contents, definition };
   }
 
   /** All of a buffer or variable. */
@@ -195,13 +225,23 @@ export class Scope {
     return arrayOf(element, Math.floor(size / Math.max(1, element.bytes)));
   }
 
+  private readScalar(value: Value, type: DataType): ScalarValue | undefined {
+    return this.symbols.irValues.readScalar(
+      value,
+      type,
+      residentWave(this.machine, this.item)!,
+      this.entry!,
+      this.item.lane,
+    );
+  }
+
   private locate(variable: Variable, records: readonly Instruction[]): DataValue {
     const { type } = variable;
     const { irValues } = this.symbols;
     const wave = residentWave(this.machine, this.item)!;
     const contents = blankContents(type.bytes, MARK.unavailable);
     for (const record of records) {
-      const isEarly = (value: Instruction['operands'][number]): boolean =>
+      const isEarly = (value: Value): boolean =>
         value.kind === 'instruction' && !irValues.isComputed(value, this.entry!.next);
       if (record.debug!.kind === 'declare' && record.operands.some(isEarly)) continue;
       const inputs = record.operands.map((operand) => irValues.read(operand, wave, this.entry!, this.item.lane));
@@ -293,10 +333,7 @@ export class Scope {
       return parameter && this.valueOfParameter(parameter);
     }
     const { fn } = entry.next;
-    const named = [...fn.inspectable.keys()].filter((value) => 'name' in value && value.name === name) as (
-      | Instruction
-      | Parameter
-    )[];
+    const named = symbols.irValuesNamed(fn, name);
     const ready = named.filter((value) => value.kind === 'parameter' || symbols.irValues.isComputed(value, entry.next));
     if (named.length > 0 && ready.length === 0) throw new InputError(`%${name} has not been computed here`);
     const instanceOf = (value: Instruction | Parameter): string =>

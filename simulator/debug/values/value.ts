@@ -1,7 +1,7 @@
 import type { Instruction } from '../../../compiler/index.ts';
 import { ELEMENT_TYPES, InputError, readBits, viewOf, writeBits } from '../../../compiler/index.ts';
 import type { Allocation } from '../../machine/allocations.ts';
-import { blankContents, type Contents, flatten, MARK, type MemoryRange, type MemoryView } from './memory.ts';
+import { type Contents, flatten, MARK, type MemoryRange, type MemoryView } from './memory.ts';
 import type { DataType, Member } from './types.ts';
 import type { Variable } from './variables.ts';
 
@@ -38,15 +38,45 @@ export function decode(type: DataType, bytes: Uint8Array): Scalar {
   return type.isSigned ? BigInt.asIntN(8 * type.bytes, bits) : bits;
 }
 
-/** Converts as C does. */
-export function fromScalar(type: DataType, scalar: Scalar, mark: number = MARK.defined): DataValue {
-  const contents = blankContents(type.bytes, mark);
-  if (type.kind === 'real') ELEMENT_TYPES[type.element].write(viewOf(contents.bytes), 0, Number(scalar));
-  else if (type.kind === 'integer' && type.isBool) contents.bytes[0] = Number(Number(scalar) !== 0);
-  else if (typeof scalar === 'bigint') writeBits(contents.bytes, 0, type.bytes, scalar);
-  else writeBits(contents.bytes, 0, type.bytes, Number.isFinite(scalar) ? BigInt(Math.trunc(scalar)) : 0n);
-  return { type, contents };
+/** As C converts. */
+export function convertScalar(type: DataType, scalar: Scalar): Scalar {
+  if (type.kind === 'real') {
+    if (type.bytes > 2) return type.bytes === 4 ? Math.fround(Number(scalar)) : Number(scalar);
+    return decode(type, encode(type, scalar));
+  }
+  if (type.kind === 'integer' && type.isBool) return scalar === 0n || scalar === 0 ? 0n : 1n;
+  const whole = typeof scalar === 'bigint' ? scalar : Number.isFinite(scalar) ? BigInt(Math.trunc(scalar)) : 0n;
+  return type.kind === 'integer' && type.isSigned
+    ? BigInt.asIntN(8 * type.bytes, whole)
+    : BigInt.asUintN(8 * type.bytes, whole);
 }
+
+function encode(type: DataType, scalar: Scalar): Uint8Array {
+  const bytes = new Uint8Array(type.bytes);
+  if (type.kind === 'real') ELEMENT_TYPES[type.element].write(viewOf(bytes), 0, Number(scalar));
+  else writeBits(bytes, 0, type.bytes, BigInt(scalar));
+  return bytes;
+}
+
+/** A number that is spelled out as bytes only on request: a condition may be tested for millions of lanes. */
+export class ScalarValue implements DataValue {
+  within?: Allocation;
+  variable?: Variable;
+  definition?: Instruction;
+
+  constructor(
+    readonly type: DataType,
+    readonly scalar: Scalar,
+    readonly mark: number,
+  ) {}
+
+  get contents(): Contents {
+    return { bytes: encode(this.type, this.scalar), marks: new Uint8Array(this.type.bytes).fill(this.mark) };
+  }
+}
+
+export const fromScalar = (type: DataType, scalar: Scalar, mark: number = MARK.defined): ScalarValue =>
+  new ScalarValue(type, convertScalar(type, scalar), mark);
 
 export function partOf(value: DataValue, offset: number, type: DataType): DataValue {
   const { address, contents, within, variable, definition } = value;
