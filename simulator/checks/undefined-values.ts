@@ -61,21 +61,9 @@ export function readUndefined(access: Access): void {
       maskOf([...first.keys()]),
       (lane) => machine.origins.decode(first.get(lane)!.shadow) ?? fresh(lane),
     );
-  if (at.shape.operation === 'update') updateUndefined(access, [...first.keys()]);
-}
-
-/** An exchange defines what it overwrites. Any other atomic stores an undefined result, which in global memory is a use. */
-function updateUndefined(access: Access, lanes: number[]): void {
-  const { machine, allocation, at } = access;
-  if (at.operator === 'xchg') {
-    for (const lane of lanes) {
-      const shadow = access.location(lane) + allocation.undefinedDelta;
-      machine.memory.bytes.fill(0, shadow, shadow + at.shape.size);
-    }
-  } else if (allocation.kind === 'global' && at.operator !== 'cmpxchg' && at.effect) {
-    const result = at.effect.effect!.results.at(-1)!;
-    if (machine.program.tracksUndefined) reportUse(machine, at.site, result, maskOf(lanes), 'is updated by an atomic');
-  }
+  // An atomic that computes with such a value stores an undefined result.
+  if (at.effect && at.operator?.includes('xchg') === false && allocation.kind === 'global')
+    reportUse(machine, at.site, at.effect.effect!.results[0]!, maskOf([...first.keys()]), 'is updated by an atomic');
 }
 
 /** Undefined bytes are being stored. A whole undefined value that goes to global memory is a use; the rest is a copy. */

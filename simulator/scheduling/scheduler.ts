@@ -62,6 +62,11 @@ export class Scheduler {
       if (state.launchIndex + 1 === launch.repeat) state.isFinished = true;
       else Object.assign(state, { launchIndex: state.launchIndex + 1, admitted: 0, admittedEarly: new Set() });
     }
+    if (state.turn && this.isOverLimit()) {
+      reportStepLimit(this.machine, state.turn.wave);
+      flushPrintRecords(this.machine);
+      Object.assign(state, { turn: undefined, isFinished: true });
+    }
     return state.turn;
   }
 
@@ -69,12 +74,6 @@ export class Scheduler {
     const { machine } = this;
     const { state } = machine;
     state.turn = undefined;
-    if (wave.status === 'ready' && this.isOverLimit()) {
-      reportStepLimit(machine, wave);
-      flushPrintRecords(machine);
-      state.isFinished = true;
-      return;
-    }
     if (wave.status !== 'ready' && !wave.group.waves.some(({ status }) => status === 'ready'))
       this.releaseOrRetire(wave.group);
     if (!state.probe && state.idleEvents >= state.patience) this.prober.begin(wave.group);

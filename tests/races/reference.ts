@@ -108,6 +108,19 @@ function happensBefore(events, space) {
   return closure(events, space, (index) => edges[index]);
 }
 
+/** An atomic write in another workgroup is before a plain access that has seen its effect and acquired from its work-item. */
+function isAcquiredSignal(events, earlier, later, before) {
+  const [a, b] = [events[earlier], events[later]];
+  const isWide = (event) => isAtomic(event) && event.scope !== 'workgroup';
+  if (!isWide(a) || a.operation === 'load' || isAtomic(b) || a.items[0].group === b.items[0].group) return false;
+  const known = events.filter((_, index) => has(before[later], index));
+  return (
+    known.some(
+      (event) => isWide(event) && event.operation !== 'store' && overlap(event, a) && events.indexOf(event) >= earlier,
+    ) && known.some(({ items }) => items.some(({ id }) => id === a.items[0].id))
+  );
+}
+
 const GRAVITY = ['benign-race', 'wave-race', 'data-race'];
 
 function kindOfRace(a, b, sides) {
@@ -135,6 +148,7 @@ export function referenceRaces(events, sides) {
         if (!has(byBarriers.get(b.space)[later], earlier)) orderedByAtomics++;
         continue;
       }
+      if (isAcquiredSignal(events, earlier, later, before.get(b.space))) continue;
       const [key, kind] = [String([a.line, b.line].sort()), kindOfRace(a, b, sides)];
       if (GRAVITY.indexOf(kind) > GRAVITY.indexOf(races[key])) races[key] = kind;
     }

@@ -23,32 +23,36 @@ export const timeOfLane = (times: LaneTimes, lane: number): number =>
   typeof times === 'number' ? times : times[lane]!;
 
 function joinTimes(a: LaneTimes, b: LaneTimes): LaneTimes {
-  if (typeof a === 'number' && typeof b === 'number') return Math.max(a, b);
-  let [coversB, coversA] = [true, true];
+  if (typeof a === 'number') return typeof b === 'number' ? Math.max(a, b) : joinTimes(b, a);
+  const other = typeof b === 'number' ? Array<number>(MAX_LANES).fill(b) : b;
+  let joined: number[] | undefined;
+  let exceedsOther = false;
   for (let lane = 0; lane < MAX_LANES; lane++) {
-    coversB &&= timeOfLane(a, lane) >= timeOfLane(b, lane);
-    coversA &&= timeOfLane(b, lane) >= timeOfLane(a, lane);
+    if (a[lane]! > other[lane]!) exceedsOther = true;
+    else if (a[lane]! < other[lane]!) {
+      joined ??= a.slice();
+      joined[lane] = other[lane]!;
+    }
   }
-  if (coversB || coversA) return coversB ? a : b;
-  const joined: number[] = [];
-  for (let lane = 0; lane < MAX_LANES; lane++) joined.push(Math.max(timeOfLane(a, lane), timeOfLane(b, lane)));
-  return joined;
+  return !joined ? a : exceedsOther ? joined : b;
 }
 
 function joinTries(a: Trie | LaneTimes, b: Trie | LaneTimes, height: number): Trie | LaneTimes {
   if (a === b || b === undefined) return a;
   if (a === undefined) return b;
   if (height === 0) return joinTimes(a as LaneTimes, b as LaneTimes);
-  const [left, right] = [a as NonNullable<Trie>, b as NonNullable<Trie>];
-  const joined: (Trie | LaneTimes)[] = [];
-  let [isLeft, isRight] = [true, true];
+  const left = a as NonNullable<Trie>;
+  const right = b as NonNullable<Trie>;
+  let joined: (Trie | LaneTimes)[] | undefined;
+  let isRight = true;
   for (let slot = 0; slot < FAN; slot++) {
     const child = joinTries(left[slot], right[slot], height - 1);
-    isLeft &&= child === left[slot];
     isRight &&= child === right[slot];
-    joined.push(child);
+    if (child === left[slot]) continue;
+    joined ??= left.slice();
+    joined[slot] = child;
   }
-  return isLeft ? a : isRight ? b : joined;
+  return !joined ? a : isRight ? b : joined;
 }
 
 function insert(trie: Trie | LaneTimes, wave: number, times: LaneTimes, height: number): Trie | LaneTimes {
@@ -73,7 +77,9 @@ export class Clocks {
   join(a: Clock, b: Clock, spaces = 3): Clock {
     if (a === b || b === EMPTY_CLOCK) return a;
     const global = spaces & 1 ? (joinTries(a[0], b[0], this.height) as Trie) : a[0];
-    const lds = spaces & 2 ? (joinTries(a[1], b[1], this.height) as Trie) : a[1];
+    // The two spaces are mostly ordered alike, and then share one trie.
+    const isAlike = spaces === 3 && a[0] === a[1] && b[0] === b[1];
+    const lds = isAlike ? global : spaces & 2 ? (joinTries(a[1], b[1], this.height) as Trie) : a[1];
     return global === a[0] && lds === a[1] ? a : global === b[0] && lds === b[1] ? b : [global, lds];
   }
 
@@ -87,7 +93,8 @@ export class Clocks {
     }
     const extended = (space: Space): Trie =>
       spaces & (1 << space) ? (insert(clock[space], wave, times, this.height) as Trie) : clock[space];
-    return [extended(0), extended(1)];
+    const global = extended(0);
+    return [global, spaces === 3 && clock[0] === clock[1] ? global : extended(1)];
   }
 
   timesOf(clock: Clock, space: Space, wave: number): LaneTimes {

@@ -3,7 +3,7 @@ import type { Reason } from './explain.ts';
 import { BYTE_BITS, History, RECORD, type Shadow, slotInPage } from './history.ts';
 import { type Lockstep, lanesOfHalves } from './lockstep.ts';
 import { SCOPE } from './ordering.ts';
-import type { Place, Places } from './places.ts';
+import { NOT_ATOMIC, type Place, type Places } from './places.ts';
 
 /** Some lanes of the access in progress, all with one clock, at some bytes of one word. */
 export class Touch {
@@ -36,10 +36,15 @@ export interface Conflict {
 }
 
 /**
- * How many unordered records of one place a word keeps, where atomics may later order some of them and not others.
- * Without such atomics two waves stand for all, since whatever comes later races with one of them.
+ * How many unordered records of one place a word's list holds, where atomics may later order some of them and not
+ * others. Without such atomics two waves stand for all, since whatever comes later races with one of them.
  */
-export const MOST_RECORDS_OF_A_PLACE = 128;
+const MOST_LISTED = 8;
+/** Bounds the memory that waves can take by polling for long. */
+const MOST_IN_A_CROWD = 2 ** 21;
+/** Lanes that write yet other values in one instruction share a record: whatever comes later differs from one of these. */
+const MOST_VALUES_OF_A_STORE = 4;
+const MOST_WRITES_REVISITED = 64;
 const BYTE_MASKS = Array.from({ length: 16 }, (_, bytes) =>
   [0, 1, 2, 3].reduce((mask, byte) => (bytes & (1 << byte) ? mask | (0xff << (8 * byte)) : mask), 0),
 );
@@ -51,6 +56,8 @@ const REASON_BITS: Partial<Record<Reason, number>> = {
   lockstep: 16,
   'same-value': 32,
 };
+
+const BETWEEN_WAVES = REASON_BITS.workgroups! | REASON_BITS.waves!;
 
 const lowestLane = (low: number, high: number): number =>
   low !== 0 ? 31 - Math.clz32(low & -low) : 63 - Math.clz32(high & -high);
@@ -65,6 +72,7 @@ export class Conflicts {
   /** The lanes of the record in hand that do not happen before the touch. */
   private low = 0;
   private high = 0;
+  private observedUntil = 0;
 
   constructor(
     private readonly clocks: Clocks,
@@ -88,16 +96,16 @@ export class Conflicts {
     let spansGroups = false;
     let isGroupKnown = false;
     let twin = 0;
+    let values = 0;
     let keepsOlderValue = false;
     let previous = 0;
+    this.observedUntil = this.canRelease && place.scope === NOT_ATOMIC ? this.latestObservation(page[slot]!) : 0;
     for (let record = page[slot]!; record !== 0; ) {
       const next = history.get(record, RECORD.next);
       const tag = history.get(record, RECORD.place);
       const earlier = this.places.all[tag >>> BYTE_BITS]!;
-      const mayRace =
-        (tag & touch.bytes) !== 0 &&
-        (earlier.writes || place.writes) &&
-        (earlier.scope < SCOPE.device || place.scope < SCOPE.device);
+      const mayRace = this.mayRace(tag);
+      let isMoved = false;
       let isDropped = false;
       if (mayRace || tag === own) {
         const wave = history.get(record, RECORD.wave);
@@ -109,13 +117,14 @@ export class Conflicts {
           if (wave === touch.wave) {
             this.low &= ~touch.low;
             this.high &= ~touch.high;
-            if (time === touch.time && isSameValue) twin = record;
+            if (time === touch.time && (isSameValue || (++values >= MOST_VALUES_OF_A_STORE && twin === 0)))
+              twin = record;
           }
           if ((this.low | this.high) === 0) {
             // A later write of this touch's value is harmless beside it, but not beside the value that it replaced.
             isDropped = twin !== record && (isSameValue || keepsOlderValue);
             keepsOlderValue ||= !isSameValue;
-          } else if (!this.canRelease || ++peers !== MOST_RECORDS_OF_A_PLACE / 2 || !this.isCrowded(next, own)) {
+          } else if (!this.canRelease || ++peers <= MOST_LISTED) {
             if (peerWave < 0) peerWave = wave;
             spansWaves ||= wave !== peerWave;
             spansGroups ||= Math.floor(wave / this.wavesPerGroup) !== Math.floor(peerWave / this.wavesPerGroup);
@@ -124,17 +133,19 @@ export class Conflicts {
               history.set(record, RECORD.lanesLow, this.low);
               history.set(record, RECORD.lanesHigh, this.high);
             }
-          } else isDropped = true;
+          } else isMoved = isDropped = twin !== record;
         }
       }
       if (!isDropped) previous = record;
       else {
         if (previous === 0) page[slot] = next;
         else history.set(previous, RECORD.next, next);
-        history.free(record);
+        if (isMoved) this.joinCrowd(shadow, word, tag, record);
+        else history.free(record);
       }
       record = next;
     }
+    if (shadow.crowds.size > 0 && shadow.crowds.has(word)) this.visitCrowds(shadow.crowds.get(word)!);
     if (place.isStore && touch.count > 1 && place.scope < SCOPE.wave) this.reportSharedStore();
     if (twin !== 0) {
       history.set(twin, RECORD.lanesLow, history.get(twin, RECORD.lanesLow) | touch.low);
@@ -151,12 +162,68 @@ export class Conflicts {
     }
   }
 
-  /** Whether the second half of a place's allowance is full too, so that the record in the middle has to go. */
-  private isCrowded(from: number, tag: number): boolean {
-    let count = 0;
-    for (let record = from; record !== 0; record = this.history.get(record, RECORD.next))
-      if (this.history.get(record, RECORD.place) === tag) count++;
-    return count >= MOST_RECORDS_OF_A_PLACE / 2;
+  private mayRace(tag: number): boolean {
+    const { place, bytes } = this.touch;
+    const earlier = this.places.all[tag >>> BYTE_BITS]!;
+    return (
+      (tag & bytes) !== 0 &&
+      (earlier.writes || place.writes) &&
+      (earlier.scope < SCOPE.device || place.scope < SCOPE.device)
+    );
+  }
+
+  private joinCrowd(shadow: Shadow, word: number, tag: number, record: number): void {
+    const crowds = shadow.crowds.get(word) ?? shadow.crowds.set(word, new Map()).get(word)!;
+    const crowd = crowds.get(tag) ?? crowds.set(tag, []).get(tag)!;
+    if (crowd.length < MOST_IN_A_CROWD) crowd.push(record);
+    else this.history.free(record);
+  }
+
+  /** Only what conflicts with a crowd looks at it, and only until it finds a race. */
+  private visitCrowds(crowds: Map<number, number[]>): void {
+    const { history, touch } = this;
+    for (const [tag, crowd] of crowds) {
+      const earlier = this.places.all[tag >>> BYTE_BITS]!;
+      if (!this.mayRace(tag)) continue;
+      // Unordered writes of one place already race with each other, so the first few are enough.
+      for (const record of earlier.writes && earlier === touch.place ? crowd.slice(0, MOST_WRITES_REVISITED) : crowd) {
+        if (this.countedFor[earlier.id] === touch.serial && this.countedReasons[earlier.id]! & BETWEEN_WAVES) break;
+        const wave = history.get(record, RECORD.wave);
+        const time = history.timeOf(record);
+        this.findUnordered(record, wave, time);
+        if ((this.low | this.high) !== 0) this.judge(record, earlier, wave, time, tag & touch.bytes);
+      }
+    }
+  }
+
+  /** The time of the latest atomic read of a word that happens before the touch. */
+  private latestObservation(first: number): number {
+    const { history, touch } = this;
+    let latest = 0;
+    for (let record = first; record !== 0; record = history.get(record, RECORD.next)) {
+      const { scope, isStore } = this.places.all[history.get(record, RECORD.place) >>> BYTE_BITS]!;
+      const [wave, time] = [history.get(record, RECORD.wave), history.timeOf(record)];
+      if (scope < SCOPE.device || isStore || time <= latest) continue;
+      const [low, high] = [history.get(record, RECORD.lanesLow), history.get(record, RECORD.lanesHigh)];
+      this.findUnordered(record, wave, time);
+      const isOwn = wave === touch.wave && ((touch.low & ~low) | (touch.high & ~high)) === 0;
+      if (isOwn || this.low !== low || this.high !== high) latest = time;
+    }
+    return latest;
+  }
+
+  /**
+   * A fence publishes what comes before it, which leaves out the atomic that carries the signal. But whoever has seen
+   * that atomic's effect and acquired it is after it too, as when the last workgroup resets the counter.
+   */
+  private dropAcquiredSignals(wave: number): void {
+    const times = this.clocks.timesOf(this.touch.known, this.touch.space, wave);
+    for (const lane of lanesOfHalves(this.low, this.high)) if (timeOfLane(times, lane) > 0) this.dropLane(lane);
+  }
+
+  private dropLane(lane: number): void {
+    if (lane < 32) this.low &= ~(1 << lane);
+    else this.high &= ~(1 << lane);
   }
 
   private findUnordered(record: number, wave: number, time: number): void {
@@ -167,16 +234,16 @@ export class Conflicts {
     this.low = history.get(record, RECORD.lanesLow);
     this.high = history.get(record, RECORD.lanesHigh);
     if (typeof times === 'number') return;
-    for (const lane of lanesOfHalves(this.low, this.high)) {
-      if (timeOfLane(times, lane) <= time) continue;
-      if (lane < 32) this.low &= ~(1 << lane);
-      else this.high &= ~(1 << lane);
-    }
+    for (const lane of lanesOfHalves(this.low, this.high)) if (timeOfLane(times, lane) > time) this.dropLane(lane);
   }
 
   private judge(record: number, earlier: Place, wave: number, time: number, bytes: number): void {
-    const { touch, low, high, wavesPerGroup } = this;
+    const { touch, wavesPerGroup } = this;
     const isOneGroup = Math.floor(wave / wavesPerGroup) === Math.floor(touch.wave / wavesPerGroup);
+    if (time <= this.observedUntil && !isOneGroup && earlier.writes && earlier.scope === SCOPE.device)
+      this.dropAcquiredSignals(wave);
+    const { low, high } = this;
+    if ((low | high) === 0) return;
     const distance = wave === touch.wave ? SCOPE.wave : isOneGroup ? SCOPE.workgroup : SCOPE.device;
     if (earlier.scope >= distance && touch.place.scope >= distance) return;
     let lane = lowestLane(low, high);
@@ -199,6 +266,8 @@ export class Conflicts {
   private pairOfLanes(time: number): [number, number] {
     const { touch, low, high } = this;
     const haveMet = touch.lockstep.metSince(low | touch.low, high | touch.high, time);
+    const [first, firstLater] = [lowestLane(low, high), lowestLane(touch.low, touch.high)];
+    if (haveMet && first !== firstLater) return [first, firstLater];
     const laterLanes = lanesOfHalves(touch.low, touch.high);
     let found: [number, number] | undefined;
     for (const lane of lanesOfHalves(low, high)) {

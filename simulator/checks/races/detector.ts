@@ -71,6 +71,7 @@ export class RaceDetector implements Observer {
   private readonly reported = new Map<number, Map<Reason, Finding | undefined>>();
   private groupIds: Dim3[] = [];
   private now = 0;
+  private usesBarriers = false;
   private current!: Access;
 
   constructor(
@@ -123,6 +124,7 @@ export class RaceDetector implements Observer {
   barrier(group: Workgroup): void {
     const state = this.groups.get(group)!;
     const kinds = group.waves.reduce((all, wave) => (wave.status === 'barrier' ? all & wave.arrival!.spaces : all), -1);
+    this.usesBarriers = true;
     state.barrierTime = this.machine.state.time + 1;
     const parties = state.waves.map(({ order }): [WaveOrder, readonly number[]] => [order, order.allLanes]);
     WaveOrder.meet(parties, SCOPE.workgroup, spacesOf(kinds), state.barrierTime);
@@ -179,7 +181,21 @@ export class RaceDetector implements Observer {
     const { atomicity, operator } = access.at;
     group.hasReadSignal ||= !place.isStore && access.allocation.kind === 'global';
     const releasedAt = releases(atomicity?.ordering) ? this.now + 1 : undefined;
-    for (const lane of access.lanes) {
+    const keep = (location: number, sequence: Sequence | undefined): void => {
+      if (!sequence) return void sequences.delete(location);
+      sequences.set(location, sequence);
+      group.joinedSequences.add(sequence);
+    };
+    const { lanes } = access;
+    const [leader, shared] = [lanes[0]!, access.location(lanes[0]!)];
+    const isCounter = operator !== undefined && operator !== 'cmpxchg' && atomicity?.ordering === 'monotonic';
+    if (
+      isCounter &&
+      lanes.length > 1 &&
+      lanes.every((lane) => access.location(lane) === shared && order.areAlike(lane, leader))
+    )
+      return keep(shared, order.updateTogether(lanes, sequences.get(shared), place.scope));
+    for (const lane of lanes) {
       const location = access.location(lane);
       const old = sequences.size > 0 ? sequences.get(location) : undefined;
       const fails = operator === 'cmpxchg' && this.values.failsToSwap(lane);
@@ -188,10 +204,7 @@ export class RaceDetector implements Observer {
       if (!place.writes || fails) continue;
       // An update continues the release sequence that it reads from; a store starts its own.
       const sequence = order.write(lane, place.isStore ? undefined : old, place.scope, releasedAt);
-      if (sequence) {
-        sequences.set(location, sequence);
-        group.joinedSequences.add(sequence);
-      } else if (old) sequences.delete(location);
+      if (sequence !== undefined || old) keep(location, sequence);
     }
   }
 
@@ -279,7 +292,7 @@ export class RaceDetector implements Observer {
         ...{ reason, places, isLds: touch.space === 1, isOpenCl: isOpenCl(machine.program) },
         element: describeElement(this.current.allocation, touch.offset + firstByte),
         crossesBarrier: group.barrierTime > conflict.time,
-        usesBarriers: group.barrierTime > 0,
+        usesBarriers: this.usesBarriers,
         lacksAcquire: timeOfLane(clocks.timesOf(knowable, touch.space, conflict.wave), conflict.lane) > conflict.time,
         hasSignalled: group.hasReadSignal && places.every(({ at }) => !at.atomicity),
       };

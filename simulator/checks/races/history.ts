@@ -10,6 +10,8 @@ const PAGE_SHIFT = 10;
 /** For each word of some memory, the first of a list of records. Pages come as they are touched. */
 export class Shadow {
   readonly pages: (Int32Array | undefined)[] = [];
+  /** By word, then by place and bytes: records that would make its list too long for every access to walk. */
+  readonly crowds = new Map<number, Map<number, number[]>>();
 
   pageOf(word: number): Int32Array {
     this.pages[word >>> PAGE_SHIFT] ??= new Int32Array(1 << PAGE_SHIFT);
@@ -61,6 +63,9 @@ export class History {
 
   /** Frees all that a shadow refers to, and leaves it empty. */
   clear(shadow: Shadow): void {
+    for (const crowds of shadow.crowds.values())
+      for (const crowd of crowds.values()) for (const record of crowd) this.free(record);
+    shadow.crowds.clear();
     for (const page of shadow.pages) {
       for (let record of page ?? []) {
         while (record !== 0) {

@@ -40,6 +40,26 @@ const FRESH: LaneState = {
   seen: [EMPTY_CLOCK, EMPTY_CLOCK, EMPTY_CLOCK],
 };
 
+class StateAfterUpdate implements LaneState {
+  readonly known: Clock;
+  readonly fenced: readonly Fenced[];
+  private computed?: readonly Clock[];
+
+  constructor(
+    before: LaneState,
+    private readonly compute: (place: number) => Clock[],
+    private readonly place: number,
+  ) {
+    this.known = before.known;
+    this.fenced = before.fenced;
+  }
+
+  get seen(): readonly Clock[] {
+    this.computed ??= this.compute(this.place);
+    return this.computed;
+  }
+}
+
 /** Happens-before, for the work-items of one wave. */
 export class WaveOrder {
   private readonly states: LaneState[];
@@ -106,13 +126,14 @@ export class WaveOrder {
       const known = state.seen
         .slice(0, scope + 1)
         .reduce((all, clock) => this.clocks.join(all, clock, spaces), state.known);
-      return known === state.known ? state : { ...state, known };
+      return known === state.known ? state : { known, fenced: state.fenced, seen: state.seen };
     });
   }
 
   releaseFence(lanes: readonly number[], scope: number, spaces: number, time: number): void {
     this.update(lanes, (state) => ({
-      ...state,
+      known: state.known,
+      seen: state.seen,
       fenced: state.fenced.map((old, level) =>
         level > scope
           ? old
@@ -140,6 +161,7 @@ export class WaveOrder {
   /** An atomic write. `releasedAt` is given if it is a release itself. Returns the sequence, if there now is one. */
   write(lane: number, sequence: Sequence | undefined, scope: number, releasedAt?: number): Sequence | undefined {
     const state = this.states[lane]!;
+    if (releasedAt === undefined && !state.fenced.some((fenced) => fenced !== NOT_FENCED)) return sequence;
     let [source, clock] = [NOT_FENCED, EMPTY_CLOCK];
     if (releasedAt !== undefined) clock = this.clocks.add(state.known, BOTH_SPACES, this.id, releasedAt, [lane]);
     const released = clock;
@@ -152,6 +174,36 @@ export class WaveOrder {
       const audience = this.audience(level);
       sequence.set(audience, this.clocks.join(sequence.get(audience) ?? EMPTY_CLOCK, clock));
     }
+    return sequence;
+  }
+
+  /** Whether two lanes have had the same history. */
+  areAlike(a: number, b: number): boolean {
+    return this.states[a] === this.states[b];
+  }
+
+  /**
+   * The same as a `read` and a `write` by each of some alike lanes in turn, for a relaxed update of one word. What each
+   * has seen is worked out only if it is asked for: of all that raise a counter, mostly only the last acquires.
+   */
+  updateTogether(lanes: readonly number[], old: Sequence | undefined, scope: number): Sequence | undefined {
+    const { clocks } = this;
+    const state = this.states[lanes[0]!]!;
+    const levels = state.fenced.slice(0, scope + 1);
+    if (!old && levels.every((fenced) => fenced === NOT_FENCED)) return undefined;
+    const sequence: Sequence = old ?? new Map();
+    const earlier = levels.map((fenced, level) => {
+      const published = sequence.get(this.audience(level)) ?? EMPTY_CLOCK;
+      sequence.set(this.audience(level), clocks.join(published, this.publishable(fenced, lanes)));
+      return published;
+    });
+    const seenAfter = (count: number): Clock[] =>
+      state.seen.map((seen, level) => {
+        if (level > scope) return seen;
+        const neighbours = count > 0 ? this.publishable(levels[level]!, lanes.slice(0, count)) : EMPTY_CLOCK;
+        return clocks.join(clocks.join(earlier[level]!, neighbours), seen);
+      });
+    for (const [count, lane] of lanes.entries()) this.states[lane] = new StateAfterUpdate(state, seenAfter, count);
     return sequence;
   }
 
