@@ -34,6 +34,8 @@ export class Device {
   readonly areas: Record<'arguments' | 'dispatchPacket', Allocation>;
   private readonly buffers = new Map<LaunchBuffer, Allocation>();
   private readonly variables = new Map<GlobalVariable, Allocation>();
+  /** Reused from launch to launch, because fresh pages cost more than the copy. */
+  private readonly backups = new Map<Allocation, Uint8Array>();
   private readonly functions: IrFunction[] = [];
 
   /** The memory grows past `expectedBytes` if it must. */
@@ -106,9 +108,12 @@ export class Device {
     return this.memory.view(linear, size);
   }
 
-  /** Returns a function that puts an allocation back as it is now. */
+  /** Returns a function that puts an allocation back as it is now, until it is saved again. */
   save(allocation: Allocation): () => void {
-    const bytes = this.bytesOf(allocation).slice();
+    for (const earlier of this.backups.keys()) if (!earlier.kind) this.backups.delete(earlier);
+    const bytes = this.backups.get(allocation) ?? new Uint8Array(allocation.size);
+    this.backups.set(allocation, bytes);
+    bytes.set(this.bytesOf(allocation));
     const shadow = allocation.undefinedDelta ? this.allocations.undefinedShadow(allocation).slice() : undefined;
     return () => {
       this.bytesOf(allocation).set(bytes);
