@@ -104,7 +104,10 @@ export function lowerCall(l: Lowering, instruction: Instruction): Part[] {
   const defined = name === undefined ? undefined : l.module.functions.get(name);
   if (name === undefined || defined?.blocks.length) return lowerFunctionCall(l, instruction, defined);
   const builtin = callee!.kind === 'asm' ? inlineAssembly(callee!) : findBuiltin(name);
-  if (!builtin) throw new NotModelled(`the call to @${name}, which has no body here,`);
+  if (!builtin)
+    throw new NotModelled(
+      name.startsWith('llvm.') ? `the intrinsic @${name}` : `the call to @${name}, which has no body here,`,
+    );
   const mismatch = (cause?: unknown): Error =>
     new NotModelled(
       `@${name} as ${typeName({ kind: 'function', result: type, params: operands.map((operand) => operand.type), variadic: false })}`,
