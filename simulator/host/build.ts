@@ -33,12 +33,13 @@ export interface BuiltProgram extends TargetChoice {
 type FileKind = 'gpu' | 'c++' | 'c' | 'binary';
 
 const MENTIONS_GPU = /\b(?:hip|cuda)[A-Z_/.]|\bhelper_cuda\b|__(?:global|device|HIP|HIPCC|CUDACC)__/;
-const MENTIONS_CUDA = /#\s*include\s*[<"]cuda/;
+const USES_HIP = /#\s*include\s*[<"]hip\/|\bhip(?:Malloc|Memcpy|Launch)\w*\s*\(/;
+const USES_CUDA = /#\s*include\s*[<"](?:helper_)?cuda|\bcuda(?:Malloc|Memcpy|Launch)\w*\s*\(/;
 const VENDOR_LIBRARY = /'((?:hip|roc|cu|nv|thrust|cub|mma|nccl|rccl)[^']*)' file not found/i;
 const VENDOR_NAME = /(?:undeclared identifier|unknown type name) '((?:hip|cuda|cu|hiprtc|nvrtc)[A-Z]\w*)'/g;
 const LACKS_STANDARD_NAME = /in namespace 'std'|undeclared identifier '(?!hip|cuda)|undefined template 'std::/;
 /** The vendors' headers bring these in as well, and some programs rely on that. */
-const COSTLY_HEADERS = ['chrono', 'functional', 'memory', 'string', 'thread', 'vector'].flatMap((name) => [
+const COSTLY_HEADERS = ['array', 'chrono', 'functional', 'memory', 'string', 'thread', 'vector'].flatMap((name) => [
   '-include',
   name,
 ]);
@@ -214,15 +215,17 @@ class Build {
   }
 }
 
+/** By the API that it uses, or else by its extensions. Ports to HIP often keep `.cu`. */
+function isWrittenInCuda(sources: SourceText[]): boolean {
+  const [usesHip, usesCuda] = [USES_HIP, USES_CUDA].map((pattern) => sources.some(({ text }) => pattern.test(text)));
+  const hasExtension = (extension: string): boolean =>
+    sources.some(({ path }) => extname(path).toLowerCase() === extension);
+  return !hasExtension('.hip') && (usesHip === usesCuda ? hasExtension('.cu') : usesCuda!);
+}
+
 /** Compiles the device halves to modules, and links the host halves and the runtime library in `folder`. */
 export function buildProgram(paths: string[], folder: string, options: BuildOptions): Promise<BuiltProgram> {
   const files = paths.map((path) => ({ path, source: /\.(o|a|so)$/.test(path) ? undefined : readSourceText(path) }));
-  const isCuda = options.lang
-    ? options.lang === 'cuda'
-    : !paths.some((path) => /\.hip$/i.test(path)) &&
-      files.some(
-        ({ path, source }) =>
-          /\.cu$/i.test(path) || (MENTIONS_CUDA.test(source?.text ?? '') && !source?.text.includes('hip/')),
-      );
+  const isCuda = options.lang ? options.lang === 'cuda' : isWrittenInCuda(files.flatMap(({ source }) => source ?? []));
   return new Build(folder, isCuda, options).run(files);
 }

@@ -1,4 +1,4 @@
-// gpudbg: --grid 2 --block 128 --arg done=i32[1]
+// gpudbg: --block 256 --arg done=i32[1]
 #include <cooperative_groups.h>
 namespace cg = cooperative_groups;
 
@@ -25,12 +25,12 @@ __global__ void check(int *done) {
   assert(__reduce_add_sync(all, lane) == warpSize * (warpSize - 1) / 2 && __reduce_max_sync(all, -lane) == 0);
   assert(__reduce_or_sync(all, 1u << lane % 3) == 7);
 
-  assert(__syncthreads_count(threadIdx.x % 3 == 0) == 43);
+  assert(__syncthreads_count(threadIdx.x % 3 == 0) == 86);
   assert(__syncthreads_or(threadIdx.x == 100) && !__syncthreads_and(threadIdx.x != 100) && __syncthreads_and(2));
 
   auto block = cg::this_thread_block();
   auto tile = cg::tiled_partition<8>(block);
-  assert(tile.meta_group_rank() == threadIdx.x / 8 && tile.meta_group_size() == 16 && tile.ballot(lane % 8 > 5) == 0xc0);
+  assert(tile.meta_group_rank() == threadIdx.x / 8 && tile.meta_group_size() == 32 && tile.ballot(lane % 8 > 5) == 0xc0);
   assert(cg::reduce(tile, lane, cg::greater<int>()) == (lane | 7) && cg::exclusive_scan(tile, 2) == lane % 8 * 2);
   Pair pair = tile.shfl(Pair{short(lane), 1.5}, 1);
   assert(pair.a == lane / 8 * 8 + 1 && pair.b == 1.5);
@@ -41,5 +41,16 @@ __global__ void check(int *done) {
   }
   cg::thread_group quad = cg::tiled_partition(block, 4);
   assert(quad.thread_rank() == lane % 4 && cg::binary_partition(tile, lane % 2).size() == 4);
+
+  __shared__ cg::block_tile_memory<256> scratch;
+  __shared__ int staged[256];
+  auto wide = cg::tiled_partition<128>(cg::this_thread_block(scratch));
+  // Only the second tile takes part, so a workgroup's barrier would not do.
+  if (wide.meta_group_rank() == 1) {
+    staged[threadIdx.x] = threadIdx.x;
+    wide.sync();
+    assert(cg::reduce(wide, staged[threadIdx.x ^ 127], cg::plus<int>()) == 128 * 128 + 127 * 64);
+    assert(wide.any(threadIdx.x == 200) && !wide.all(threadIdx.x != 255));
+  }
   atomicAdd(done, 1);
 }

@@ -32,7 +32,7 @@ int main() {
   CHECK(hipMalloc(&out, bodies.size() * sizeof *out));
   CHECK(hipMemcpyToSymbol(settings, &chosen, sizeof chosen));
   CHECK(hipMemcpy(in, bodies.data(), bodies.size() * sizeof *in, hipMemcpyHostToDevice));
-  forces<<<1, bodies.size()>>>(in, out);
+  forces<<<1, bodies.size(), 0, hipStreamDefault>>>(in, out);
   CHECK(hipMemcpy(result.data(), out, bodies.size() * sizeof *out, hipMemcpyDeviceToHost));
   for (size_t i = 0; i < bodies.size(); i++) {
     float3 error = result[i] - forceOn(bodies[i], bodies.data(), chosen);

@@ -1,4 +1,4 @@
-// Cooperative groups: the workgroup, tiles of a wave, coalesced lanes, and the grid.
+// Cooperative groups: the workgroup, its tiles, coalesced lanes, and the grid.
 #pragma once
 #pragma clang system_header
 
@@ -20,6 +20,10 @@ public:
   __GPUDBG_DEVICE dim3 dim_threads() { return group_dim(); }
 };
 __GPUDBG_DEVICE thread_block this_thread_block() { return {}; }
+
+/// Tiles of several waves bring their own LDS.
+template <unsigned MaxSize = 1024> struct block_tile_memory {};
+template <unsigned MaxSize> __GPUDBG_DEVICE thread_block this_thread_block(block_tile_memory<MaxSize> &) { return {}; }
 
 class grid_group {
 public:
@@ -89,14 +93,11 @@ private:
 };
 __GPUDBG_DEVICE coalesced_group coalesced_threads() { return {__activemask(), 0, 1}; }
 
-template <unsigned Size, class Parent = void> class thread_block_tile;
-
-template <unsigned Size> class thread_block_tile<Size, void> {
-  static_assert(Size <= warpSize && (Size & (Size - 1)) == 0, "a tile's size must be a power of two, up to the wave size");
-
+template <unsigned Size, bool SpansWaves = (Size > warpSize)> class __tile {
 public:
   unsigned __meta_rank, __meta_size;
 
+  __GPUDBG_DEVICE void __prepare() {}
   __GPUDBG_DEVICE void sync() { __syncwarp(); }
   __GPUDBG_DEVICE constexpr unsigned size() { return Size; }
   __GPUDBG_DEVICE constexpr unsigned num_threads() { return Size; }
@@ -124,6 +125,61 @@ private:
     return votes >> (__lane_id() & -Size) & ~0ull >> (64 - Size);
   }
 };
+
+/// A tile of several waves. They meet at a counter in LDS, so one tile never waits for another.
+template <unsigned Size> class __tile<Size, true> {
+  __GPUDBG_DEVICE unsigned *__counters() {
+    static __attribute__((shared)) unsigned tile_arrivals[1024 / Size];
+    return tile_arrivals;
+  }
+
+public:
+  unsigned __meta_rank, __meta_size;
+
+  __GPUDBG_DEVICE void __prepare() {
+    __syncthreads();
+    if (thread_rank() == 0) __counters()[thread_block::thread_rank() / Size] = 0;
+    __syncthreads();
+  }
+  __GPUDBG_DEVICE void sync() {
+    constexpr unsigned waves = Size / warpSize;
+    unsigned *counter = __counters() + thread_block::thread_rank() / Size;
+    __syncwarp();
+    if (__lane_id() == 0) {
+      unsigned round = __hip_atomic_fetch_add(counter, 1, __ATOMIC_ACQ_REL, __HIP_MEMORY_SCOPE_WORKGROUP) / waves;
+      while (__hip_atomic_load(counter, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_WORKGROUP) / waves == round) {
+      }
+    }
+    __syncwarp();
+  }
+  __GPUDBG_DEVICE constexpr unsigned size() { return Size; }
+  __GPUDBG_DEVICE constexpr unsigned num_threads() { return Size; }
+  __GPUDBG_DEVICE unsigned thread_rank() { return thread_block::thread_rank() % Size; }
+  __GPUDBG_DEVICE_MEMBER unsigned meta_group_rank() const { return __meta_rank; }
+  __GPUDBG_DEVICE_MEMBER unsigned meta_group_size() const { return __meta_size; }
+
+  /// Combines the values of the waves' first lanes.
+  template <class T, class Combine> __GPUDBG_DEVICE T __across_waves(T value, Combine combine) {
+    static __attribute__((shared)) __align__(16) char tile_values[1024 / warpSize * sizeof(T)];
+    T *values = (T *)tile_values + thread_block::thread_rank() / Size * (Size / warpSize);
+    if (__lane_id() == 0) values[thread_rank() / warpSize] = value;
+    sync();
+    T result = values[0];
+    for (unsigned wave = 1; wave < Size / warpSize; wave++) result = combine(result, values[wave]);
+    sync();
+    return result;
+  }
+  __GPUDBG_DEVICE int any(int predicate) { return __across_waves(__any(predicate), __gpudbg::bit_or_lanes()); }
+  __GPUDBG_DEVICE int all(int predicate) { return !any(!predicate); }
+};
+
+template <unsigned Size, class Parent = void> class thread_block_tile;
+template <unsigned Size> class thread_block_tile<Size, void> : public __tile<Size> {
+  static_assert(Size > 0 && Size <= 1024 && (Size & (Size - 1)) == 0, "a tile's size must be a power of two");
+
+public:
+  __GPUDBG_DEVICE_MEMBER thread_block_tile(unsigned rank, unsigned count) : __tile<Size>{rank, count} {}
+};
 template <unsigned Size, class Parent> class thread_block_tile : public thread_block_tile<Size, void> {
 public:
   __GPUDBG_DEVICE_MEMBER thread_block_tile(thread_block_tile<Size, void> tile) : thread_block_tile<Size, void>(tile) {}
@@ -139,7 +195,9 @@ public:
   __GPUDBG_DEVICE_MEMBER thread_group(thread_block block) : is_workgroup(true), rank(block.thread_rank()), count(block.size()) {}
   __GPUDBG_DEVICE_MEMBER thread_group(coalesced_group lanes) : thread_group(lanes.thread_rank(), lanes.size()) {}
   template <unsigned Size, class Parent>
-  __GPUDBG_DEVICE_MEMBER thread_group(thread_block_tile<Size, Parent> tile) : thread_group(tile.thread_rank(), Size) {}
+  __GPUDBG_DEVICE_MEMBER thread_group(thread_block_tile<Size, Parent> tile) : thread_group(tile.thread_rank(), Size) {
+    static_assert(Size <= warpSize, "gpudbg does not model a tile of several waves as a thread_group");
+  }
 
   __GPUDBG_DEVICE_MEMBER void sync() const { is_workgroup ? __syncthreads() : __syncwarp(); }
   __GPUDBG_DEVICE_MEMBER unsigned thread_rank() const { return rank; }
@@ -148,6 +206,8 @@ public:
 };
 
 template <unsigned Size, class Parent> __GPUDBG_DEVICE thread_block_tile<Size, Parent> tiled_partition(const Parent &parent) {
+  static_assert(Size <= warpSize || __is_same(Parent, thread_block), "gpudbg makes tiles of several waves only of a workgroup");
+  __tile<Size>::__prepare();
   return thread_block_tile<Size, void>{parent.thread_rank() / Size, (parent.size() + Size - 1) / Size};
 }
 __GPUDBG_DEVICE thread_group tiled_partition(const thread_group &parent, unsigned size) {
@@ -169,6 +229,12 @@ template <class Group> __GPUDBG_DEVICE void synchronize(const Group &group) { gr
 template <class Group> __GPUDBG_DEVICE unsigned thread_rank(const Group &group) { return group.thread_rank(); }
 template <class Group> __GPUDBG_DEVICE unsigned group_size(const Group &group) { return group.size(); }
 
+/// The copy is done at once, so only the synchronisation of `wait` is needed to see it.
+template <class Group> __GPUDBG_DEVICE void memcpy_async(const Group &group, void *to, const void *from, size_t bytes) {
+  for (size_t at = group.thread_rank(); at < bytes; at += group.size()) ((char *)to)[at] = ((const char *)from)[at];
+}
+template <class Group> __GPUDBG_DEVICE void wait(const Group &group) { group.sync(); }
+
 #define __GPUDBG_GROUP_OPERATION(name, expression)                                                                     \
   template <class T> struct name { __GPUDBG_DEVICE_MEMBER T operator()(T a, T b) const { return expression; } };
 __GPUDBG_GROUP_OPERATION(plus, a + b)
@@ -178,10 +244,14 @@ __GPUDBG_GROUP_OPERATION(bit_and, a & b)
 __GPUDBG_GROUP_OPERATION(bit_or, a | b)
 __GPUDBG_GROUP_OPERATION(bit_xor, a ^ b)
 
-template <unsigned Size, class Parent, class T, class Combine>
-__GPUDBG_DEVICE T reduce(const thread_block_tile<Size, Parent> &tile, T value, Combine combine) {
+template <unsigned Size, class T, class Combine>
+__GPUDBG_DEVICE T reduce(const __tile<Size, false> &tile, T value, Combine combine) {
   for (unsigned distance = Size / 2; distance > 0; distance /= 2) value = combine(value, tile.shfl_xor(value, distance));
   return value;
+}
+template <unsigned Size, class T, class Combine>
+__GPUDBG_DEVICE T reduce(const __tile<Size, true> &tile, T value, Combine combine) {
+  return tile.__across_waves(reduce(__tile<warpSize>(), value, combine), combine);
 }
 template <class T, class Combine> __GPUDBG_DEVICE T reduce(const coalesced_group &group, T value, Combine combine) {
   return __gpudbg::fold_lanes(group.__lanes, value, combine);

@@ -13,6 +13,7 @@
 #define CUDA_VERSION 12000
 #define CUDART_CB
 #define CUDARTAPI
+#define cudaStreamDefault 0
 #define cudaStreamPerThread ((cudaStream_t)2)
 #define cudaStreamLegacy ((cudaStream_t)1)
 

@@ -15,6 +15,8 @@
 #define HIP_VERSION 60200000
 #define HIP_SYMBOL(symbol) symbol
 #define HIP_KERNEL_NAME(...) __VA_ARGS__
+// A literal, because programs pass it both as flags and as the null stream.
+#define hipStreamDefault 0
 #define hipStreamPerThread ((hipStream_t)2)
 #define hipStreamLegacy ((hipStream_t)1)
 

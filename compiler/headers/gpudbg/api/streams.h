@@ -7,7 +7,6 @@ typedef void (*__GPU(StreamCallback_t))(__GPU(Stream_t), __GPU(Error_t), void *)
 typedef void (*__GPU(HostFn_t))(void *);
 
 enum : unsigned {
-  __GPU(StreamDefault) = 0,
   __GPU(StreamNonBlocking) = 1,
   __GPU(EventDefault) = 0,
   __GPU(EventBlockingSync) = 1,

@@ -1,0 +1,2 @@
+#include <gpudbg/prelude.h>
+#include <gpudbg/cooperative_groups.h>
