@@ -346,5 +346,3 @@ export const clearUndefinedBytes = (size: number): Code =>
     fillMemory(n(UNDEFINED_BYTES), n(0), n(8 * size)),
     writeWord(CONTROL.hasUndefinedBytes, n(0)),
   ]);
-
-export { piecesOf };

@@ -12,6 +12,7 @@ const widthOf = (type: LaneType): number => (type === 'bool' ? 1 : laneBytes(typ
 const isAllOnes = (node: Node): boolean =>
   node.kind === 'constant' && BigInt.asIntN(widthOf(node.type), node.bits) === -1n;
 const COMMUTATIVE = new Set(['add', 'mul', 'and', 'or', 'xor']);
+const BINARY = /^(add|sub|mul|mul_high|div|rem|and|or|xor|shl|shr|min|max|eq|ne|[lg][te])(_[su])?$/;
 const KEEPS_ON_ZERO = new Set(['add', 'sub', 'or', 'xor', 'shl', 'shr_s', 'shr_u']);
 const INVERSES: Record<string, string> = { bits: 'as_float', as_float: 'bits', not: 'not' };
 
@@ -92,6 +93,7 @@ export class LaneBuilder {
   op(name: string, first: Node, second?: Operand): Node {
     let args = [first];
     if (second !== undefined) args.push(second instanceof Node ? second : this.number(first.type, second));
+    else if (BINARY.test(name)) throw new Error(`${name} of one operand`);
     if (args[1] && args[1].type !== first.type) throw new Error(`${name} of ${first.type} and ${args[1].type}`);
     if (first.kind === 'constant' && COMMUTATIVE.has(name)) args = args.reverse();
     const operator = findOperator(first.type, name);
@@ -104,6 +106,7 @@ export class LaneBuilder {
 
   select(condition: Node, ifTrue: Node, ifFalse: Operand): Node {
     const other = ifFalse instanceof Node ? ifFalse : this.number(ifTrue.type, ifFalse);
+    if (condition.type !== 'bool') throw new Error(`select by ${condition.type}`);
     if (other.type !== ifTrue.type) throw new Error(`select between ${ifTrue.type} and ${other.type}`);
     if (condition.kind === 'constant') return condition.bits ? ifTrue : other;
     if (ifTrue === other) return ifTrue;
@@ -117,6 +120,7 @@ export class LaneBuilder {
   }
 
   ballot(condition: Node): Node {
+    if (condition.type !== 'bool') throw new Error(`ballot of ${condition.type}`);
     if (condition.kind === 'constant') return condition.bits ? this.exec : this.noLanes;
     if (condition.operator?.name === 'not') return this.op('xor', this.exec, this.ballot(condition.args[0]!));
     return this.shared('ballot', 'ballot', 'mask', [condition]);
