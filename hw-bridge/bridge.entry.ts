@@ -26,11 +26,12 @@ function survey(addon: Addon, backend: HardwareBackend, candidates: string[]): S
   for (const library of candidates) {
     try {
       const runtime = open(addon, backend, library);
-      Object.assign(found, { library, errors: [] });
+      found.library = library;
       if ('version' in runtime) found.version = runtime.version();
       found.devices = runtime.devices();
     } catch (error) {
-      found.errors.push((error as Error).message);
+      if (found.library) found.failure = (error as Error).message;
+      else found.errors.push((error as Error).message);
     }
     if (found.library) break;
   }

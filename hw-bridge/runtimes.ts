@@ -52,6 +52,7 @@ export interface Runtime {
   devices: Device[];
   /** Why there is no device, and what to do about it. */
   problem?: string;
+  notice?: string;
   preload?: string;
 }
 
@@ -73,19 +74,23 @@ function candidatesFor(backend: HardwareBackend): string[] {
 }
 
 /** Node has loaded the system's C++ library already, which can be too old for a runtime that brings its own. */
-function newerCppLibrary({ library, errors }: Survey, candidates: string[]): string | undefined {
-  const refused = library ? undefined : candidates[errors.findIndex((error) => /CXXABI|GLIBCXX/.test(error))];
+function newerCppLibrary({ errors }: Survey): string | undefined {
+  const refused = /(?:CXXABI|GLIBCXX).* not found \(required by (.+)\)/.exec(errors.join('\n'))?.[1];
   const sibling = refused && join(dirname(refused), 'libstdc++.so.6');
   return sibling && existsSync(sibling) ? sibling : undefined;
 }
 
-function describeProblem(backend: HardwareBackend, { library, errors }: Survey, candidates: string[]): string {
+/** That a name we merely guessed is absent says nothing. */
+const tellingErrors = ({ errors }: Survey, candidates: string[]): string[] =>
+  errors.filter((error, index) => !error.includes(`${candidates[index]}: cannot open shared object`));
+
+function describeProblem(backend: HardwareBackend, survey: Survey, candidates: string[]): string {
   const { title, variable, toInstall, withoutDevice } = RUNTIMES[backend];
-  if (library) return `${title} finds no device. ${withoutDevice}${quoted(errors.join('\n'))}`;
-  // That a name we merely guessed is absent says nothing.
-  const telling = errors.filter((error, index) => !error.includes(`${candidates[index]}: cannot open shared object`));
-  const words = (telling.length > 0 ? telling : errors).slice(0, 2);
-  return `${title} ${telling.length > 0 ? 'does not load' : 'was not found'}. ${toInstall}, or set ${variable}.${quoted(words.join('\n'))}`;
+  const telling = tellingErrors(survey, candidates).slice(0, 2);
+  if (survey.library)
+    return `${title} finds no device. ${withoutDevice}${quoted([survey.failure ?? '', ...telling].join('\n'))}`;
+  const [what, words] = telling.length > 0 ? ['does not load', telling] : ['was not found', survey.errors.slice(0, 1)];
+  return `${title} ${what}. ${toInstall}, or set ${variable}.${quoted(words.join('\n'))}`;
 }
 
 /** Never throws for what is missing or broken: that is the `problem`. */
@@ -98,11 +103,13 @@ export async function surveyRuntime(backend: HardwareBackend): Promise<Runtime> 
       .result;
   try {
     const first = await ask();
-    const preload = newerCppLibrary(first, candidates);
+    const preload = newerCppLibrary(first);
     const survey = preload ? await ask(preload) : first;
     const { library, version, devices } = survey;
     const problem = devices.length > 0 ? undefined : describeProblem(backend, survey, candidates);
-    return { backend, library, version, devices, problem, preload };
+    const [skipped] = problem ? [] : tellingErrors(survey, candidates);
+    const notice = skipped && `${library} is used, because a library before it does not load: ${skipped}`;
+    return { backend, library, version, devices, problem, notice, preload };
   } catch (error) {
     if (!(error instanceof ToolError)) throw error;
     return { backend, devices: [], problem: error.message.replace(`${backend}: `, '') };

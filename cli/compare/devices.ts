@@ -53,7 +53,7 @@ function entry(name: string, heading: string, lines: string[], { bold }: Colours
   ];
 }
 
-function formatRuntime({ backend, library, version, devices, problem }: Runtime, colours: Colours): string[] {
+function formatRuntime({ backend, library, version, devices, problem, notice }: Runtime, colours: Colours): string[] {
   const found = library
     ? printable(version ? `${library}, version ${version}` : library)
     : colours.yellow('unavailable');
@@ -66,7 +66,7 @@ function formatRuntime({ backend, library, version, devices, problem }: Runtime,
     ];
     return `--device ${index}: ${name} (${facts.filter(Boolean).join(', ')})`;
   });
-  const reason = problem && problem[0]!.toUpperCase() + problem.slice(1);
+  const reason = problem ? problem[0]!.toUpperCase() + problem.slice(1) : notice;
   return entry(backend, found, [...lines, ...(reason?.split('\n') ?? [])], colours);
 }
 

@@ -87,7 +87,7 @@ function matchHardware({ finished, outcomes, differences, tolerance }: Compariso
     if (matches(other!.buffers))
       return [
         {
-          kind: 'uniform-ignored',
+          kind: 'uniform',
           text: `${measured.label} matches the simulator under --uniform ${uniform}: ${why}.`,
           causes: ['false-uniform'],
         },

@@ -107,7 +107,7 @@ export async function prepareHardware(
   const runtime = hardware.version && `${hardware.backend.toUpperCase()} ${hardware.version}`;
   return {
     device: { name, architecture, runtime, compiler: prepared.plan.compiler },
-    notices: prepared.plan.notices,
+    notices: [...(hardware.notice ? [hardware.notice] : []), ...prepared.plan.notices],
     async run() {
       const run = await prepared.run(deadline);
       return { ...run, findings: [...run.findings, ...expected.flatMap((answer) => wrongResult(run, answer, flags))] };

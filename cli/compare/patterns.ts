@@ -18,7 +18,7 @@ export interface Pattern {
     | 'wave-size'
     | 'matching-schedule'
     | 'no-matching-schedule'
-    | 'uniform-ignored';
+    | 'uniform';
   text: string;
   /** The findings that would explain it, likeliest first. */
   causes: FindingKind[];

@@ -55,8 +55,10 @@ export interface Survey {
   library?: string;
   version?: string;
   devices: Device[];
-  /** The loader's or the runtime's words for what went wrong. */
+  /** The loader's words for each candidate before that. */
   errors: string[];
+  /** Why the library that loaded could not list its devices. */
+  failure?: string;
 }
 
 export type Request = { addon: string; backend: HardwareBackend } & (

@@ -76,7 +76,7 @@ export function findDeviceLibraries(): string | undefined {
     ...system,
   ].flatMap((folder) => entriesOf(join(folder, 'clang')).map((version) => join(folder, 'clang', version)));
   const roots = [
-    ...rocmRoots(),
+    ...rocmRoots().flatMap((root) => [root, join(root, 'lib')]),
     ...(llc ? [join(dirname(llc), '..'), join(dirname(llc), '../lib')] : []),
     ...clangLibraries.flatMap((folder) => [folder, join(folder, 'lib')]),
     ...system,

@@ -16,6 +16,8 @@
 
 enum { CPU = 1, GPU };
 enum { KERNARG_POOL = 1, HOST_POOL, DEVICE_POOL, LDS_POOL };
+// Asked by HIP 6, and missing from the headers of ROCm 5.
+enum { AGENT_INFO_NEAREST_CPU = 0xA113, AGENT_INFO_MEMORY_PROPERTIES = 0xA114 };
 enum { LDS_BYTES = 65536, DISPATCH_NANOSECONDS = 250000 };
 static const size_t MEMORY_BYTES = 1ul << 32;
 
@@ -73,6 +75,8 @@ hsa_status_t hsa_agent_get_info(hsa_agent_t agent, hsa_agent_info_t attribute, v
   case HSA_AMD_AGENT_INFO_HDP_FLUSH: ANSWER(hsa_amd_hdp_flush_t, ((hsa_amd_hdp_flush_t){flush_registers, flush_registers + 1}));
   case HSA_AMD_AGENT_INFO_COOPERATIVE_QUEUES:
   case HSA_AMD_AGENT_INFO_SVM_DIRECT_HOST_ACCESS: ANSWER(bool, false);
+  case AGENT_INFO_NEAREST_CPU: ANSWER(hsa_agent_t, (hsa_agent_t){CPU});
+  case AGENT_INFO_MEMORY_PROPERTIES: ANSWER(uint64_t, 0);
   case HSA_AMD_AGENT_INFO_CACHELINE_SIZE: ANSWER(uint32_t, 64);
   default: ANSWER(uint32_t, 4);
   }
@@ -210,6 +214,7 @@ hsa_status_t hsa_amd_memory_async_copy(void *to, hsa_agent_t, const void *from, 
   return complete(done, 0), OK;
 }
 
+hsa_status_t hsa_amd_memory_copy_engine_status(hsa_agent_t, hsa_agent_t, uint32_t *value) { ANSWER(uint32_t, 0); }
 hsa_status_t hsa_amd_profiling_set_profiler_enabled(hsa_queue_t *, int) { return OK; }
 hsa_status_t hsa_amd_profiling_async_copy_enable(bool) { return OK; }
 

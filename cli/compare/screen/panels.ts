@@ -32,8 +32,8 @@ export function valuesPanel(
   const buffer = comparison.buffers[state.buffer]!;
   const top = windowStart(state.element, height - 1, buffer.length);
   const indices = Array.from({ length: Math.min(height - 1, buffer.length) }, (_, row) => top + row);
-  const shortLabel = (label: string): string =>
-    label.length > LONGEST_LABEL ? `…${label.slice(1 - LONGEST_LABEL)}` : label;
+  const longest = Math.max(4, Math.min(LONGEST_LABEL, Math.floor((width - String(buffer.length).length - 8) / 2)));
+  const shortLabel = (label: string): string => (label.length > longest ? `…${label.slice(1 - longest)}` : label);
   const table = (runs: number[]): string[][] =>
     alignColumns(
       [

@@ -11,6 +11,7 @@ const MOST_RUN_ROWS = 9;
 const LEAST_VALUE_ROWS = 5;
 /** The verdict, a gap, the buffer's title and the keys. */
 const FIXED_ROWS = 4;
+const LEGEND_COLUMNS = 48;
 const KEY_LINE = BINDINGS.flatMap(({ help }) => help ?? []).join('  ');
 
 /** All that depends on the terminal's size and not on the selection. */
@@ -77,7 +78,7 @@ export function CompareScreen({ report, state, layout, message, colours }: Scree
       </Box>
     );
   }
-  const mapColumns = Math.max(mapWidth + String(buffer?.length).length + 3, Math.min(45, Math.floor(columns / 2)));
+  const mapColumns = Math.max(mapWidth + String(buffer?.length).length + 3, columns >= 90 ? LEGEND_COLUMNS : 0);
   const valueColumns = Math.max(2, columns - mapColumns);
   const position =
     comparison.buffers.length > 1 ? colours.dim(`  (buffer ${state.buffer + 1} of ${comparison.buffers.length})`) : '';
