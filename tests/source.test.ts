@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { findSystemClang } from '../compiler/index.ts';
+import { findSystemClang, languageOf } from '../compiler/index.ts';
 import { describeWith, gpudbg, gpudbgJson, scratch, scratchFile } from './support.ts';
 
 const system = findSystemClang();
@@ -47,6 +47,12 @@ describe('choosing a compiler and a language', () => {
       const { status, stderr } = gpudbg(['run', file], { env: { GPUDBG_CLANG } });
       expect([status, stderr]).toEqual([3, expect.stringContaining(`GPUDBG_CLANG=${GPUDBG_CLANG} will not do`)]);
     }
+  });
+
+  test('a port to HIP that kept the extension .cu is HIP', () => {
+    const hip = '#include <hip/hip_runtime.h>\n';
+    const texts = [hip, `${hip}#include <cuda_runtime.h>`, `// ${hip}`];
+    expect(texts.map((text) => languageOf('k.cu', text))).toEqual(['hip', 'cuda', 'cuda']);
   });
 
   test('bad flags and extensions are refused before any compiler runs', () => {

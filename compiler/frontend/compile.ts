@@ -9,14 +9,7 @@ import { scanIncludes } from './includes.ts';
 import { isOpenCl, type SourceLanguage } from './languages.ts';
 import { flattenManagedVariables } from './managed-variables.ts';
 import { checkBlocks } from './opencl-blocks.ts';
-import {
-  type CompileOptions,
-  fallbackDirectory,
-  headersDirectory,
-  IR_OUTPUT_ARGS,
-  sourceArgs,
-  targetArgs,
-} from './options.ts';
+import { type CompileOptions, headersDirectory, IR_OUTPUT_ARGS, sourceArgs, targetArgs } from './options.ts';
 import {
   ADVICE,
   acceptAsNvcc,
@@ -110,7 +103,7 @@ export function compileToIr(source: SourceText, language: SourceLanguage, option
   const userFiles = scanIncludes(new Map([[resolve(source.path), source.text]]), include);
   const contents = [...userFiles].map(([path, data]) => [path, asByteString(data)]);
   return cached([buildStamp(), clang.identity, args, source.path, sharedInit, choice.notices, contents], () => {
-    const directories = isOpenCl(language) ? include : [headersDirectory(), ...include, fallbackDirectory()];
+    const directories = isOpenCl(language) ? include : [headersDirectory(), ...include];
     const compilation = new Compilation(clang, source.path, source.text, directories);
     const output = isOpenCl(language)
       ? compileOpenCl(compilation, args)

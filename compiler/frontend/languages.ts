@@ -12,8 +12,13 @@ const BY_EXTENSION: Record<string, Language> = {
 
 export const isOpenCl = (language: Language): boolean => language === 'cl' || language === 'clcpp';
 
-export function languageOf(path: string): Language {
+const INCLUDES_HIP = /^\s*#\s*include\s*[<"]hip\//m;
+const USES_CUDA = /#\s*include\s*[<"](?:helper_)?cuda|\bcuda(?:Malloc|Memcpy|Launch)\w*\s*\(/;
+
+/** By the extension, except that ports to HIP often keep `.cu`, which their `text` gives away. */
+export function languageOf(path: string, text = ''): Language {
   const language = BY_EXTENSION[extname(path).toLowerCase()];
+  if (language === 'cuda' && INCLUDES_HIP.test(text) && !USES_CUDA.test(text)) return 'hip';
   if (language) return language;
   throw new InputError(
     `cannot tell the language of ${path}: name it .hip, .cpp, .cu, .cl, .clcpp, .ll, .llir or .bc, or give --lang ${LANGUAGES.join('|')}`,

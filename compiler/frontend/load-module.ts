@@ -45,7 +45,7 @@ export function moduleOfCompiledIr(ir: SourceText, { optimize = 0, inspectable }
 /** From source, IR or bitcode to a module that is ready to launch. */
 export function loadModule(source: InputFile, options: CompileOptions = {}): LoadedModule {
   const { path, bitcode } = source;
-  const language = bitcode ? 'ir' : (options.lang ?? languageOf(path));
+  const language = bitcode ? 'ir' : (options.lang ?? languageOf(path, source.text));
   if (language === 'ir') {
     const clang = bitcode && (options.clang ?? chooseClang());
     const text = flattenManagedVariables(bitcode ? disassemble(path, bitcode, clang) : source.text);

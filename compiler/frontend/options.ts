@@ -30,8 +30,6 @@ export interface CompileOptions {
 }
 
 export const headersDirectory = (): string => packagePath('compiler', 'headers');
-/** Stand-ins for host headers that the system may lack. */
-export const fallbackDirectory = (): string => join(headersDirectory(), 'fallback');
 
 /** What every run of clang gets, whether it reads source or IR. */
 export const IR_OUTPUT_ARGS = ['-triple', 'amdgcn-amd-amdhsa', '-emit-llvm', '-disable-free', '-o', '-'];
@@ -45,7 +43,7 @@ function hipArgs(clang: Clang, language: SourceLanguage, standard: string): stri
   return [
     ...['-x', 'hip', `-std=${standard}`, '-fcuda-is-device', '-fhip-new-launch-api', '-fcuda-allow-variadic-functions'],
     ...['-fcxx-exceptions', '-fexceptions', '-fdeprecated-macro'],
-    ...[...clang.hostArgs, '-idirafter', fallbackDirectory()],
+    ...clang.hostArgs,
     ...(language === 'cuda' ? ['-DGPUDBG_CUDA=1'] : []),
     ...['-I', headersDirectory(), '-include', join(headersDirectory(), 'gpudbg', 'prelude.h')],
   ];
