@@ -23,6 +23,7 @@ const CASES = [
   ['compareAndSwapLoop', 4, ['benign-race'], /first guess/],
   ['volatileFlag', 2, []],
   ['volatileFlagWithoutFences', 2, ['data-race', 'data-race'], /volatile orders nothing/],
+  ['volatileDataUnderANarrowFence', 2, ['data-race'], /device scope/],
   ['allFenceThenOneSignals', 6, []],
   ['signalWithoutBarrier', 6, ['data-race'], /No such release/],
   ['signalWithoutAcquire', 2, ['data-race'], /never acquired/],

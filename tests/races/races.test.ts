@@ -7,13 +7,15 @@ import { BYTES, randomProgram } from './random-programs.ts';
 import { recordTrace, referenceRaces } from './reference.ts';
 
 const PROGRAMS = Number(process.env.GPUDBG_RACE_PROGRAMS ?? 100);
+/** An atomic of workgroup scope that races only with one which a later atomic of its own workgroup has followed. */
+const HARD_SEEDS = [529];
 const checks = new Set(['data-race', 'wave-race', 'benign-race']);
 
 test('both passes together find exactly the races that the definition of happens-before gives', {
   timeout: 3_600_000,
 }, () => {
   const seen = { clean: 0, 'data-race': 0, 'wave-race': 0, 'benign-race': 0, orderedByAtomics: 0 };
-  for (let seed = 0; seed < PROGRAMS; seed++) {
+  for (const seed of [...HARD_SEEDS, ...Array(PROGRAMS).keys()]) {
     const { text, sides, grid, block } = randomProgram(seed);
     const launch = launchOfIr(text, {
       grid: [grid],

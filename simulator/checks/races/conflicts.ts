@@ -98,6 +98,7 @@ export class Conflicts {
     let twin = 0;
     let values = 0;
     let keepsOlderValue = false;
+    let keepsForeigner = false;
     let previous = 0;
     this.observedUntil = this.canRelease && place.scope === NOT_ATOMIC ? this.latestObservation(page[slot]!) : 0;
     for (let record = page[slot]!; record !== 0; ) {
@@ -124,6 +125,9 @@ export class Conflicts {
             // A later write of this touch's value is harmless beside it, but not beside the value that it replaced.
             isDropped = twin !== record && (isSameValue || keepsOlderValue);
             keepsOlderValue ||= !isSameValue;
+            // Likewise, a later atomic of a narrow scope may cover this touch, but not another workgroup's.
+            if (isDropped && !keepsForeigner && (wave < groupStart || wave >= groupStart + this.wavesPerGroup))
+              [isDropped, keepsForeigner] = [false, true];
           } else if (!this.canRelease || ++peers <= MOST_LISTED) {
             if (peerWave < 0) peerWave = wave;
             spansWaves ||= wave !== peerWave;

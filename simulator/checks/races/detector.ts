@@ -1,6 +1,6 @@
 import { type Dim3, type Finding, type FindingKind, type Severity, volumeOf } from '../../../compiler/index.ts';
 import type { LaneBlock } from '../../lanes/nodes.ts';
-import type { Access } from '../../machine/access.ts';
+import type { Access, AccessSite } from '../../machine/access.ts';
 import type { Allocation } from '../../machine/allocations.ts';
 import type { HostCall } from '../../machine/host-call.ts';
 import { type LaneMask, lanesOf } from '../../machine/lane-masks.ts';
@@ -15,7 +15,7 @@ import { Clocks, type Space, timeOfLane } from './clock.ts';
 import { type Conflict, Conflicts, type Touch } from './conflicts.ts';
 import { explainRace, type Reason, roleOf } from './explain.ts';
 import { Shadow } from './history.ts';
-import { isUnused, seedsCompareAndSwap, synchronisationOf } from './idioms.ts';
+import { isUnused, seedsCompareAndSwap, steersControl, synchronisationOf } from './idioms.ts';
 import { Lockstep } from './lockstep.ts';
 import { acquires, BOTH_SPACES, releases, SCOPE, type Sequence, scopeOf, WaveOrder } from './ordering.ts';
 import { NOT_ATOMIC, type Place, Places } from './places.ts';
@@ -69,6 +69,8 @@ export class RaceDetector implements Observer {
   private readonly sequences = new Map<number, Sequence>();
   /** For each pair of places, the finding for each reason; undefined where it is not reported. */
   private readonly reported = new Map<number, Map<Reason, Finding | undefined>>();
+  /** Where a volatile access may be a flag. Elsewhere it is data, even between fences. */
+  private readonly polled: Set<Allocation>;
   private groupIds: Dim3[] = [];
   private now = 0;
   private usesBarriers = false;
@@ -80,6 +82,12 @@ export class RaceDetector implements Observer {
   ) {
     const { launch, scheduler, program } = machine;
     this.wavesPerGroup = Math.ceil(volumeOf(launch.block) / launch.waveSize);
+    const polls = ({ site, shape, isVolatile, atomicity }: AccessSite): boolean =>
+      !!(isVolatile || atomicity) && shape.operation !== 'store' && steersControl(site);
+    const footprints = synchronisationOf(program).hasFence ? machine.footprints : [];
+    this.polled = new Set(
+      footprints.filter(({ accesses }) => accesses.some(polls)).map(({ allocation }) => allocation),
+    );
     this.clocks = new Clocks(scheduler.groupCount * this.wavesPerGroup);
     this.conflicts = new Conflicts(
       this.clocks,
@@ -151,7 +159,7 @@ export class RaceDetector implements Observer {
     const wave = group.waves[machine.wave.index]!;
     const isFlag =
       !!at.isVolatile &&
-      synchronisationOf(machine.program).hasFence &&
+      this.polled.has(allocation) &&
       (at.shape.operation === 'load' || wave.order.hasFenced(lanes[0]!));
     const place = this.places.find(at, machine.frame, isFlag);
     this.runTogether(wave, access.mask, machine.timeOf(at.site) + 1);

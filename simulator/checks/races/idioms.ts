@@ -34,6 +34,18 @@ export const synchronisationOf = once((program: Program): { hasFence: boolean; c
   return { hasFence, canRelease: hasFence || all.some(isRelease) };
 });
 
+/** Whether what an access reads may decide where control goes, as it does for a flag that is polled. */
+export function steersControl({ fn, instruction }: Site): boolean {
+  const derived = new Set([instruction]);
+  for (const value of derived) {
+    for (const user of usersIn(fn.source).get(value) ?? []) {
+      if (/^(br|switch|icmp|fcmp|ret)$/.test(user.opcode)) return true;
+      derived.add(user);
+    }
+  }
+  return false;
+}
+
 /** Whether nothing that the kernel does depends on what a load returns. */
 export function isUnused({ fn, instruction }: Site): boolean {
   if (instruction.opcode !== 'load') return false;
