@@ -7,6 +7,7 @@ import {
   typeName,
   type Value,
 } from '../../compiler/index.ts';
+import { spreadThroughAtomic } from '../checks/undefined-values.ts';
 import { readingEffect } from '../codegen/effects.ts';
 import { constantCode, wasmTypeOf } from '../codegen/lane-code.ts';
 import { LaneBuilder } from '../lanes/builder.ts';
@@ -142,7 +143,7 @@ export function atomicUpdate(
   site.operator = operator;
   // An overflow that only ends up in memory decides nothing.
   const withoutPoison = operands.flat().map((part) => ({ ...part, poison: b.noLanes }));
-  l.use(withoutPoison, 'is the operand of an atomic');
+  if (operator === 'cmpxchg') l.use(withoutPoison, 'is the operand of an atomic');
   const words = operands.map((parts) => repack(b, parts, pieces, [word])[0]!.node);
   const loaded = readingEffect(b, site, address.part.node, address.part.allocation!, words);
   const old = {
@@ -150,6 +151,12 @@ export function atomicUpdate(
     undefined: [l.program.tracksUndefined ? b.union(loaded.undefined) : b.noLanes],
   };
   if (operator === 'xchg') markWritten(l, address, bytes, old.undefined[0]!);
+  if (operator !== 'cmpxchg') {
+    const guard = b.union(withoutPoison.flatMap((part) => part.undefined));
+    l.host({ guard, args: [address.part.node, address.part.allocation!] }, (call) =>
+      spreadThroughAtomic(call, address.type, bytes),
+    );
+  }
   return withAllocations(l, type, repack(b, [old], [word], pieces));
 }
 

@@ -61,7 +61,8 @@ export const addressOf = (l: Lowering, value: Value): Address => ({
 
 function mayBePrivate(l: Lowering, pointer: Value): boolean {
   return pointerRoots(pointer).some((root) => {
-    if (root.kind === 'global' || (root.kind === 'parameter' && l.fn.source === l.program.kernel)) return false;
+    if (root.kind === 'global') return false;
+    if (root.kind === 'parameter' && l.fn.source === l.program.kernel) return root.attributes.has('byval');
     const { space } = root.type as PointerType;
     return space === 'flat' || space === 'private';
   });
