@@ -13,4 +13,6 @@ await build({
   platform: 'node',
   format: 'esm',
 });
+// The build of React that the debugger uses.
+process.env.NODE_ENV = 'production';
 await import(bundle);

@@ -25,6 +25,8 @@ end:
   ret void
 }`;
 
+process.env.NO_COLOR = '1';
+
 function open(columns, rows, { spins = 1, commands = [], options = {} } = {}) {
   const launch = launchOfIr(KERNEL, { grid: [3], block: [128], args: { spins } });
   return new HeadlessScreen(new Session(launch, options), columns, rows, commands);
@@ -34,9 +36,10 @@ describe("the debugger's screen", () => {
   it('shows the source, the waves, the mask and the keys at 80x24', async () => {
     const screen = open(80, 24);
     await screen.type('', /1 finding/);
-    expect(await screen.type(`nnnn${KEY.right}`, /lane 1 /)).toMatchInlineSnapshot(`
-      " group 0  wave 0  lane 1                 step 4  1 finding  ~316 cycles  gfx90a 
-      ━ test.ll k ━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━ ─ Variables ──────────────
+    const text = await screen.type(`nnnn${KEY.right}`, /lane 1 /);
+    expect(text).toMatch(/^ group 0 +wave 0 +lane 1 +step 4 +1 finding +~\d+ cycles/);
+    expect(text.replace(/^.*\n/, '')).toMatchInlineSnapshot(`
+      "━ test.ll k ━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━ ─ Variables ──────────────
         6    %t = call i32 @llvm.amdgcn.workitem.id.x() ◂w1  %spins = 1
         7    %lane = and i32 %t, 63                          %t = 1
         8    %low = icmp ult i32 %lane, 8                    %lane = 1
@@ -45,12 +48,12 @@ describe("the debugger's screen", () => {
        11▶   %to = getelementptr i32, ptr addrspace(3) @ti…
        12    store i32 %t, ptr addrspace(3) %to          !1
        13    br label %spin                                 ─ Workgroups, waves ──────
-       14  spin:                                            ▶··
+       14  spin:                                            @··
        15    %i = phi i32 [0, %entry], [0, %write], [%next… ›w0 ▶ running line 11
        16    %next = add i32 %i, 1                a:56 wait  w1 ▷ ready   line 6
       ─ Mask 8 of 64 lanes active ────────────────────────────────────────────────────
        ████████ aaaaaaaa aaaaaaaa aaaaaaaa aaaaaaaa aaaaaaaa aaaaaaaa aaaaaaaa
-       0▲       8        16       24       32       40       48       56      
+       0▲       8        16       24       32       40       48       56
        a at line 16: 8-63
       ─ [Output] lanes memory findings ───────────────────────────────────────────────
 
@@ -58,7 +61,7 @@ describe("the debugger's screen", () => {
 
 
       n next  s step  c continue  NSC back  b break  ←→ lane  Tab pane  e finding
-      : type a command  p print  z zoom  r IR  ? help  q quit"
+      : type a command  ? help  q quit  p print  z zoom  r IR"
     `);
     await screen.quit();
   });

@@ -35,9 +35,9 @@ export class HeadlessScreen {
 
   get text() {
     const { active } = this.terminal.buffer;
-    return Array.from({ length: this.terminal.rows }, (_, row) => active.getLine(row).translateToString(true)).join(
-      '\n',
-    );
+    return Array.from({ length: this.terminal.rows }, (_, row) =>
+      active.getLine(row).translateToString(true, 0, this.terminal.cols).trimEnd(),
+    ).join('\n');
   }
 
   resize(columns, rows) {

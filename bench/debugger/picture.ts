@@ -5,7 +5,7 @@ import { packagePath } from '../../compiler/index.ts';
 import { Session } from '../../simulator/index.ts';
 import { HeadlessScreen } from '../../tests/debug-terminal.ts';
 
-const [COLUMNS, ROWS] = [132, 37];
+const [COLUMNS, ROWS] = [140, 37];
 const [CELL_WIDTH, CELL_HEIGHT, MARGIN] = [8, 17, 10];
 const [BACKGROUND, FOREGROUND] = ['#16181d', '#d5d9e0'];
 const PALETTE = ['#16181d', '#f27983', '#8fce7a', '#e8c273', '#6cb2f2', '#cd8fe8', '#5fc6d1', '#d5d9e0'];

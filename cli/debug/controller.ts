@@ -72,7 +72,7 @@ export class Controller {
   async start(commands: string[]): Promise<void> {
     this.draw();
     for (const command of commands) await this.execute(command, true);
-    const task = this.session.findings.upTo(0);
+    const task = this.session.findings.lookAhead(0);
     do await setImmediate();
     while (!this.isClosed && (this.isRunning || !task.next().done));
     if (!this.isClosed) this.draw();

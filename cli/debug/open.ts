@@ -21,8 +21,12 @@ export interface Outcome {
 }
 
 function commandsToReach(session: Session, { buffer, index }: NonNullable<Opening['atWriteOf']>): string[] {
-  const allocation = session.simulation.outputs().find((output) => output.buffer.name === buffer)?.allocation;
-  return ['goto end', `origin @"${allocation?.name ?? buffer}"[${index}]`];
+  const output = session.simulation.outputs().find((candidate) => candidate.buffer.name === buffer);
+  const name = output?.allocation.name ?? buffer;
+  const whole = /^[\w$.]+$/.test(name) ? `@${name}` : `@"${name}"`;
+  // A device variable may be a struct or have several dimensions, while the index counts its plain elements.
+  const elements = output?.buffer.kind === 'symbol' ? `((${output.buffer.type} *)&${whole})` : whole;
+  return ['goto end', `origin ${elements}[${index}]`];
 }
 
 /** React chooses its build when it is loaded, and the one for development draws at half the speed. */
@@ -51,5 +55,5 @@ export async function openDebugger(
   const hasTerminal = process.stdin.isTTY && output.isTTY && process.env.TERM !== 'dumb';
   if (hasTerminal && !batch) await (await loadScreen()).runScreen(session, commands, process.stdin, output);
   else hadBadCommand = await runPlain(session, commands, batch ? undefined : process.stdin, output);
-  return { findings: [...session.reported], hadBadCommand };
+  return { findings: session.findings.reported, hadBadCommand };
 }

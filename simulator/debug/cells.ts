@@ -60,9 +60,9 @@ export function readCells({ cursor }: Session, range: CellRange, first: number, 
     const address = allocation.address + offset;
     const text = formatValue(memory, { type: element, address, within: allocation }, radix, MOST_SCALARS_IN_CELL);
     const name =
-      element.bytes === allocation.elementBytes
-        ? describeWholeElement(allocation, offset)
-        : `${allocation.name}+${offset}`;
+      allocation.kind === 'lds' && element.bytes === allocation.elementBytes
+        ? describeWholeElement(allocation, offset) // Dynamic arrays share their addresses.
+        : memory.nameOf(address, element.bytes)!;
     return { name, offset, text, isUnwritten: text === UNWRITTEN };
   });
 }

@@ -7,12 +7,19 @@ import type { Task } from './timeline.ts';
 /** Most launches end within this many steps. Of a longer one, only the part that the session has reached is checked. */
 const FIRST_HORIZON = 10_000_000;
 const GROWTH = 8;
+/** After this long, a stop early in a slow launch is checked by a short run of its own. */
+const PATIENCE_MS = 1000;
+const SHORTEST_HORIZON = 50_000;
 
 /** When a finding shows: at the later of its sites. */
 export const timeOfFinding = ({ sites }: Finding): number => Math.max(...sites.map(({ time }) => time));
 
 export const showingSite = (finding: Finding): number =>
   finding.sites.findLastIndex(({ time }) => time === timeOfFinding(finding));
+
+/** A longer run gives new objects for the same findings. */
+const keyOf = ({ kind, sites, message }: Finding): string =>
+  `${kind} ${sites.map(({ file, line }) => `${file}:${line}`).join() || message}`;
 
 /** A session's findings. They come from an ordinary run, which follows the same timeline. */
 export class FindingsRun {
@@ -22,7 +29,8 @@ export class FindingsRun {
   horizon = -1;
   /** Of the whole run, as `run` prints it. */
   timing: Timing | null = null;
-  private work?: Task<void>;
+  private work?: { limit: number; task: Task<void> };
+  private readonly reportedKeys = new Set<string>();
 
   constructor(
     private readonly launch: Launch,
@@ -33,13 +41,39 @@ export class FindingsRun {
     return this.horizon === Number.POSITIVE_INFINITY;
   }
 
+  /** The findings that the user has been told of. */
+  get reported(): Finding[] {
+    return this.known.filter((finding) => this.wasReported(finding));
+  }
+
+  wasReported(finding: Finding): boolean {
+    return this.reportedKeys.has(keyOf(finding));
+  }
+
+  markReported(finding: Finding): void {
+    this.reportedKeys.add(keyOf(finding));
+  }
+
+  numberOf(finding: Finding): number {
+    return this.known.map(keyOf).indexOf(keyOf(finding)) + 1;
+  }
+
   *upTo(time: number): Task<void> {
+    const started = performance.now();
     while (time > this.horizon) {
-      this.work ??= this.run(Math.max(FIRST_HORIZON, GROWTH * this.horizon, time));
+      const limit = Math.max(FIRST_HORIZON, GROWTH * this.horizon, time);
+      this.work ??= { limit, task: this.run(limit) };
+      const enough = Math.max(SHORTEST_HORIZON, GROWTH * time);
+      if (enough < this.work.limit && performance.now() - started > PATIENCE_MS) yield* this.run(enough);
       // Work that is interrupted, or was begun in the background, is carried on by the next caller.
-      if (this.work.next().done) this.work = undefined;
+      else if (this.work.task.next().done) this.work = undefined;
       else yield;
     }
+  }
+
+  /** Checks the whole run, or of a very long one the first part. */
+  *lookAhead(time: number): Task<void> {
+    yield* this.upTo(Math.max(time, FIRST_HORIZON));
   }
 
   private *run(limit: number): Task<void> {
@@ -51,6 +85,7 @@ export class FindingsRun {
       let next = run.next();
       for (; !next.done; next = run.next()) yield;
       const { findings, stats, timing } = next.value;
+      if (limit <= this.horizon) return;
       const isCutShort = !isWhole && stats!.waveInstructions > limit;
       this.learn(findings.filter(({ kind }) => !isCutShort || (kind !== 'step-limit' && kind !== 'wrong-result')));
       this.horizon = isCutShort ? limit : Number.POSITIVE_INFINITY;
@@ -64,8 +99,6 @@ export class FindingsRun {
   }
 
   private learn(findings: Finding[]): void {
-    const keyOf = ({ kind, sites, message }: Finding): string =>
-      `${kind} ${sites.map(({ file, line }) => `${file}:${line}`).join() || message}`;
     const earlier = this.known.map(keyOf);
     for (const finding of findings) {
       const index = earlier.indexOf(keyOf(finding));

@@ -62,8 +62,6 @@ export class Session {
   readonly cursor: Cursor;
   readonly breakpoints: Breakpoints;
   readonly findings: FindingsRun;
-  /** The findings that the user has been told of. */
-  readonly reported = new Set<Finding>();
   /** Expressions to print at every stop. */
   readonly displays: string[] = [];
   /** Where the latest move began. */
@@ -106,7 +104,7 @@ export class Session {
   describePlace(withIr = false): Output[] {
     const { cursor } = this;
     const level = cursor.selected > 0 ? cursor.stack.at(-1 - cursor.selected)?.level : cursor.levels.at(-1);
-    if (!level || this.machine.state.isFinished) return [];
+    if (!level || (this.machine.state.isFinished && !cursor.wave)) return [];
     const irLine = cursor.wave && cursor.stackOf(cursor.wave).at(-1)?.shown.instruction.line;
     const irFile = this.launch.module.source.path;
     const own = cursor.stack.at(-1)?.level;
@@ -215,15 +213,15 @@ export class Session {
   }
 
   report(finding: Finding): Output {
-    this.reported.add(finding);
-    return { kind: 'finding', finding, number: this.findings.known.indexOf(finding) + 1 };
+    this.findings.markReported(finding);
+    return { kind: 'finding', finding, number: this.findings.numberOf(finding) };
   }
 
   private stopAt(finding: Finding, index: number): Stop {
     const site = finding.sites[index]!;
     const item = this.cursor.itemAt(site);
     const side = finding.sites.length > 1 ? ` (site ${index + 1} of ${finding.sites.length})` : '';
-    const text = `At finding ${this.findings.known.indexOf(finding) + 1}${side}: ${site.role}, ${this.cursor.describe(item)}`;
+    const text = `At finding ${this.findings.numberOf(finding)}${side}: ${site.role}, ${this.cursor.describe(item)}`;
     const announce = (): string[] => [text];
     return { time: site.time, item, announce, finding };
   }
@@ -308,7 +306,7 @@ export class Session {
     for (const { breakpoint } of stops) if (breakpoint?.isTemporary) this.breakpoints.remove(breakpoint);
     return [
       ...stops.flatMap(({ finding, announce }) => [
-        ...(finding && !this.reported.has(finding) ? [this.report(finding)] : []),
+        ...(finding && !this.findings.wasReported(finding) ? [this.report(finding)] : []),
         ...(announce?.() ?? []).map(event),
       ]),
       ...this.describePlace(withIr),
@@ -332,7 +330,7 @@ export class Session {
         return { kind: 'text', text: `${allocation.name}: ${values}` };
       });
     return [
-      ...known.filter((finding) => !this.reported.has(finding)).map((finding) => this.report(finding)),
+      ...known.filter((finding) => !this.findings.wasReported(finding)).map((finding) => this.report(finding)),
       event(
         `The kernel ${isCutShort ? 'can go no further' : 'has ended'}, with ${known.length > 0 ? plural(known.length, 'finding') : 'no findings'}.`,
       ),

@@ -97,9 +97,9 @@ export class Stepping {
 
     const line = stride === 'step' ? previous : previous.slice(0, Math.max(1, Math.min(from.length, entryDepth)));
     const isOutside = (lines: Lines): boolean => (stride === 'step' ? !isSame(lines, line) : !startsWith(lines, line));
-    const [outside] = yield* timeline.searchBackward([this.onLine(isOutside)]);
+    const [outside] = yield* timeline.searchBackward([this.leaving(stride, line)]);
     const first = outside
-      ? (yield* timeline.searchForward([this.onLine(() => true)]))[0]
+      ? (yield* timeline.searchForward([this.onLine((lines) => !isOutside(lines))]))[0]
       : yield* this.startOfWave(now);
     return { ...first!, depth: line.length };
   }

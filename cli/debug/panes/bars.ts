@@ -56,10 +56,8 @@ export function hintBar({ controller: { view }, colours, width }: Bar): string {
 
 export function promptBar({ controller: { view }, colours, width }: Bar): string {
   if (view.busyWith) return colours.yellow(shown(`Running ${view.busyWith}…`));
-  if (!view.prompt)
-    return colours.dim(
-      [': type a command', 'p print', view.isZoomed ? 'z unzoom' : 'z zoom', 'r IR', '? help', 'q quit'].join('  '),
-    );
+  const hints = [': type a command', '? help', 'q quit', 'p print', view.isZoomed ? 'z unzoom' : 'z zoom', 'r IR'];
+  if (!view.prompt) return colours.dim(fitting(hints, width, 2).join('  '));
   const { text, caret } = view.prompt;
   const [under = ' ', ...after] = text.slice(caret);
   const mark = colours.isColorSupported ? colours.inverse(shown(under)) : `▏${shown(under)}`;

@@ -94,7 +94,7 @@ export function breakpointsPane({ controller: { session }, colours, height }: Ar
 
 const LEGEND = [
   'Source: ▶ the focused wave  ● breakpoint  ◆ with a condition  ◂w1 another wave  a:8 wait, 8 inactive lanes  !1 a finding',
-  'Waves: ▶ running  ▷ ready  ‖ at a barrier  ✓ done  · not started',
+  'Waves: ▶ running  ▷ ready  ‖ at a barrier  ✓ done  · not started  @ the focus, without colour',
   'Memory: ? never written  * written by the last move  ! part of a race',
   'Mask: █ active  a, b… waiting, in the order in which they go on  · ended  ▲ the focused lane',
 ];

@@ -18,6 +18,7 @@ const WAVE_WORDS: Record<WaveView['status'], string> = {
   pending: 'not started',
 };
 const LANES_IN_BLOCK = 8;
+const HALF_WAVE = 32;
 
 /** One character for each workgroup, or for each run of them in a large grid. */
 function groupMap({ controller: { session }, colours, width }: Area, rows: number): string[] {
@@ -71,9 +72,15 @@ export function wavesPane(area: Area): Content {
 export function maskPane({ controller: { session }, colours, width, height }: Area): Content {
   const { lanes, waiting } = maskOf(session);
   const { lane } = session.cursor.item;
-  const gap = width > lanes.length + LANES_IN_BLOCK ? ' ' : '';
+  // A narrow terminal shows the half of the wave that has the focus.
+  const count = width >= lanes.length ? lanes.length : HALF_WAVE;
+  const first = lane - (lane % count);
+  const gap = width >= count + count / LANES_IN_BLOCK ? ' ' : '';
   const blocks = (cells: string[]): string =>
-    cells.map((cell, index) => (index % LANES_IN_BLOCK === 0 ? gap + cell : cell)).join('');
+    cells
+      .slice(first, first + count)
+      .map((cell, index) => (index % LANES_IN_BLOCK === 0 ? gap + cell : cell))
+      .join('');
   const strip = lanes.map((state) =>
     state === 'active' ? colours.green('█') : state === 'ended' ? colours.dim('·') : colours.yellow(waitingMark(state)),
   );

@@ -57,9 +57,9 @@ function describeMemory({ symbols, cursor }: Session, wanted: (allocation: Alloc
 
 function* describeFindings(session: Session): Task<Reply> {
   const { findings } = session;
-  yield* findings.upTo(session.timeline.time);
+  yield* findings.lookAhead(session.timeline.time);
   const lines = findings.known.map((finding, index) => {
-    session.reported.add(finding);
+    findings.markReported(finding);
     const places = [...new Set(finding.sites.map(({ file, line }) => `${file}:${line}`))].join(' and ');
     return `${index + 1}. ${finding.severity}: ${finding.kind}${places && ` at ${places}`}: ${finding.message}`;
   });
@@ -79,7 +79,7 @@ function describeLaunch({ launch, options }: Session): Reply {
 }
 
 function* describeCycles({ cycles, findings, timeline }: Session): Task<Reply> {
-  yield* findings.upTo(timeline.time);
+  yield* findings.lookAhead(timeline.time);
   return [
     ...(cycles === undefined ? [] : [`The focused wave is about ${plural(cycles, 'cycle')} into its workgroup.`]),
     findings.timing

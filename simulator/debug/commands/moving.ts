@@ -57,7 +57,7 @@ const visited = new WeakMap<Session, { finding: Finding; site: number }>();
 function* goToFinding(session: Session, argument: string): Task<Output[]> {
   const { findings, timeline } = session;
   const [number, side] = argument.split(/\s+/).filter(Boolean);
-  yield* findings.upTo(timeline.time);
+  yield* findings.lookAhead(timeline.time);
   while (!findings.isComplete && findings.known.length < (Number(number) || 1))
     yield* findings.upTo(findings.horizon + 1);
   if (findings.known.length === 0) return [{ kind: 'text', text: 'There are no findings.' }];

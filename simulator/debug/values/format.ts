@@ -8,6 +8,7 @@ export type Radix = 'x' | 'd' | 'u' | 't';
 export const UNWRITTEN = '<unwritten>';
 export const UNAVAILABLE = '<optimised out>';
 const MOST_SCALARS = 200;
+const MOST_FORMATTED = 2048;
 const SHORTEST_REPEAT = 10;
 
 function formatScalar(memory: MemoryView, value: DataValue, radix?: Radix): string {
@@ -29,18 +30,8 @@ function formatScalar(memory: MemoryView, value: DataValue, radix?: Radix): stri
   return scalar === 0n ? 'null' : !name ? hex(scalar) : name.includes(' ') ? `${hex(scalar)} (${name})` : `&${name}`;
 }
 
-function collapseRepeats(texts: string[]): string[] {
-  const collapsed: string[] = [];
-  for (let start = 0, end = 0; start < texts.length; start = end) {
-    while (texts[end] === texts[start]) end++;
-    if (end - start >= SHORTEST_REPEAT) collapsed.push(`${texts[start]} <repeats ${end - start} times>`);
-    else collapsed.push(...texts.slice(start, end));
-  }
-  return collapsed;
-}
-
 export function formatValue(memory: MemoryView, whole: DataValue, radix?: Radix, mostScalars = MOST_SCALARS): string {
-  let left = mostScalars;
+  let [left, formatted] = [mostScalars, 0];
   const format = (value: DataValue): string => {
     const { type } = value;
     if (type.kind === 'record') {
@@ -50,11 +41,24 @@ export function formatValue(memory: MemoryView, whole: DataValue, radix?: Radix,
       return `{${members.join(', ')}}`;
     }
     left--;
+    formatted++;
     if (type.kind !== 'array') return formatScalar(memory, value, radix);
-    const texts: string[] = [];
-    while (texts.length < type.count && left >= 0)
-      texts.push(format(partOf(value, texts.length * type.element.bytes, type.element)));
-    return `{${[...collapseRepeats(texts), ...(texts.length < type.count ? ['...'] : [])].join(', ')}}`;
+    const runs: { text: string; length: number }[] = [];
+    let count = 0;
+    for (; count < type.count && left >= 0 && formatted < MOST_FORMATTED; count++) {
+      const [run, allowance] = [runs.at(-1), left];
+      const text = format(partOf(value, count * type.element.bytes, type.element));
+      if (run?.text !== text) runs.push({ text, length: 1 });
+      // A long run takes up little room.
+      else if (++run.length >= SHORTEST_REPEAT) left = allowance;
+    }
+    const texts = runs.map(({ text, length }, index) => {
+      const isCut = count < type.count && index === runs.length - 1;
+      return length < SHORTEST_REPEAT
+        ? Array(length).fill(text).join(', ')
+        : `${text} <repeats ${length}${isCut ? '+' : ''} times>`;
+    });
+    return `{${[...texts, ...(count < type.count ? ['...'] : [])].join(', ')}}`;
   };
   return format(whole);
 }

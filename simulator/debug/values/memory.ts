@@ -1,10 +1,11 @@
-import { InputError } from '../../../compiler/index.ts';
+import { InputError, nodeField } from '../../../compiler/index.ts';
 import { describeElement } from '../../checks/wording.ts';
 import { APERTURE_SIZE, apertureOf } from '../../machine/addresses.ts';
 import type { Allocation } from '../../machine/allocations.ts';
 import type { Machine } from '../../machine/machine.ts';
 import { APERTURE } from '../../machine/memory-map.ts';
 import { residentWave, type WorkItem } from '../positions.ts';
+import { typeOfDebugInfo } from './types.ts';
 
 /** What is known about a byte. The highest among a value's bytes decides how it prints. */
 export const MARK = { defined: 0, unwritten: 1, unavailable: 2 } as const;
@@ -60,11 +61,17 @@ export class MemoryView {
     return this.machine.allocations.findGlobal(address);
   }
 
-  /** `tile[3]` for an address, if it lies in something. */
+  /** `tile[3]` for an object of some size at an address, if it lies in something. */
   nameOf(address: number, size = 0): string | undefined {
     const allocation = this.allocationAt(address);
-    const describe = size === allocation?.elementBytes ? describeWholeElement : describeElement;
-    return allocation && describe(allocation, address - allocation.address);
+    if (!allocation) return undefined;
+    const offset = address - allocation.address;
+    // A buffer of floats may be passed as structs or vectors, and a `local` argument has no type of its own.
+    const parameter = this.machine.launch.parameters.find(({ name }) => name === allocation.name);
+    const pointer = typeOfDebugInfo(nodeField(parameter?.variable, 'type'));
+    if (pointer?.kind === 'pointer' && size > 0 && pointer.target()?.bytes === size && offset % size === 0)
+      return `${allocation.name}[${offset / size}]`;
+    return (size === allocation.elementBytes ? describeWholeElement : describeElement)(allocation, offset);
   }
 
   /** `within` is the allocation that the address was derived from, if that is known. */
