@@ -11,6 +11,7 @@ test.each([
   ['wave.hip', ['--wave', '32', '-O2'], 256],
   ['numbers.cu', [], 1],
   ['atomics.cu', [], 96],
+  ['collectives.hip', [], 150],
 ])(
   '%s %j holds',
   (name, flags, done) => {
@@ -24,7 +25,7 @@ test(
   'all the public headers compile together, with macros named like template parameters',
   () => {
     const headers = readdirSync(packagePath('compiler', 'headers'), { recursive: true, encoding: 'utf8' }).filter(
-      (name) => /(\.h|atomic)$/.test(name) && !name.startsWith('gpudbg'),
+      (name) => /(\.h|\.hpp|\.cuh|atomic)$/.test(name) && !name.startsWith('gpudbg'),
     );
     const includes = headers.map((name) => `#include <${name}>\n`).join('');
     const file = scratchFile('all.hip', `${includes}__global__ void k(T *out) { *out = N + A; }`);

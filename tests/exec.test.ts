@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test, vi } from 'vitest';
 import { findSystemClang, packagePath } from '../compiler/index.ts';
-import { describeWith, gpudbg, gpudbgJson, scratch, scratchFile } from './support.ts';
+import { describeWith, gpudbg, gpudbgJson, hasProgram, scratch, scratchFile } from './support.ts';
 
 vi.setConfig({ testTimeout: 120_000, hookTimeout: 120_000 });
 
@@ -42,6 +42,13 @@ describeWith('clang', canExec, 'sample programs', () => {
     expect([status, stdout], stderr).toEqual([0, 'PASSED\n']);
     const { findings, launches, stats } = report();
     expect([findings, launches.length, stats.compiledKernels]).toEqual([[], launchCount, compiledKernels]);
+  });
+});
+
+describeWith('clang-19', canExec && hasProgram('clang-19'), 'the oldest clang', () => {
+  test('compiles both halves', () => {
+    const { stdout, stderr } = exec([sample('textures.cu')], { env: { GPUDBG_CLANG: 'clang-19' } });
+    expect(stdout, stderr).toBe('PASSED\n');
   });
 });
 

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
+import { dirname } from 'node:path';
 import { InputError, readSourceText } from '../../compiler/index.ts';
 import { type Execution, executeProgram, parseSchedule } from '../../simulator/index.ts';
 import { mergeFlags, readDirectives } from '../directives.ts';
@@ -86,6 +87,9 @@ export async function execCommand(operands: string[], args: string[], given: Exe
   if (first === undefined) throw new InputError("name the program's files: gpudbg exec main.hip [-- ARGS]");
   if (given.debug === undefined && (given.command || given.batch))
     throw new InputError('-x and --batch are for the debugger; add --debug');
+  // Better to say so now than after a long run.
+  const misplaced = [given.report, given.sarif].find((path) => path !== undefined && !existsSync(dirname(path)));
+  if (misplaced !== undefined) throw new InputError(`cannot write ${misplaced}: its folder does not exist`);
   const directives = /\.(o|a|so)$/.test(first) ? {} : readDirectives(readSourceText(first));
   await execFiles(files, args, mergeFlags(directives, swallowed ? { ...given, debug: true } : given, first));
 }

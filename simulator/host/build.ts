@@ -37,6 +37,7 @@ const USES_HIP = /#\s*include\s*[<"]hip\/|\bhip(?:Malloc|Memcpy|Launch)\w*\s*\(/
 const USES_CUDA = /#\s*include\s*[<"](?:helper_)?cuda|\bcuda(?:Malloc|Memcpy|Launch)\w*\s*\(/;
 const VENDOR_LIBRARY = /'((?:hip|roc|cu|nv|thrust|cub|mma|nccl|rccl)[^']*)' file not found/i;
 const VENDOR_NAME = /(?:undeclared identifier|unknown type name) '((?:hip|cuda|cu|hiprtc|nvrtc)[A-Z]\w*)'/g;
+const LIBRARY_MEMBER = /named '(\w+)' in namespace '(?:__gpudbg_)?(collectives|cooperative_groups|cuda)'/g;
 const LACKS_STANDARD_NAME = /in namespace 'std'|undeclared identifier '(?!hip|cuda)|undefined template 'std::/;
 /** The vendors' headers bring these in as well, and some programs rely on that. */
 const COSTLY_HEADERS = ['array', 'chrono', 'functional', 'memory', 'string', 'thread', 'vector'].flatMap((name) => [
@@ -74,6 +75,7 @@ function explainGap(error: unknown): unknown {
   if (!(error instanceof InputError)) return error;
   const header = VENDOR_LIBRARY.exec(error.message)?.[1];
   const names = [...new Set([...error.message.matchAll(VENDOR_NAME)].map((match) => match[1]))];
+  names.push(...[...error.message.matchAll(LIBRARY_MEMBER)].map((match) => `${match[1]} of ${match[2]}`));
   const gap = header ? `<${header}>` : names.join(', ');
   if (gap) error.message += `\ngpudbg does not provide ${gap}; docs/exec.md lists what it has.`;
   return error;

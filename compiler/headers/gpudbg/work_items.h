@@ -74,8 +74,10 @@ __GPUDBG_DEVICE void __nanosleep(unsigned) { __builtin_amdgcn_s_sleep(1); }
 __GPUDBG_DEVICE __attribute__((noreturn)) void __trap() { __builtin_trap(); }
 __GPUDBG_DEVICE void __brkpt() { __builtin_debugtrap(); }
 
-__GPUDBG_DEVICE unsigned __isShared(const void *p) { return __builtin_amdgcn_is_shared(p); }
-__GPUDBG_DEVICE unsigned __isLocal(const void *p) { return __builtin_amdgcn_is_private(p); }
+// The host pass of clang 19 needs the address space spelled out.
+#define __GPUDBG_FLAT(pointer) (const __attribute__((address_space(0))) void *)(pointer)
+__GPUDBG_DEVICE unsigned __isShared(const void *p) { return __builtin_amdgcn_is_shared(__GPUDBG_FLAT(p)); }
+__GPUDBG_DEVICE unsigned __isLocal(const void *p) { return __builtin_amdgcn_is_private(__GPUDBG_FLAT(p)); }
 __GPUDBG_DEVICE unsigned __isGlobal(const void *p) { return !__isShared(p) && !__isLocal(p); }
 
 #define __GPUDBG_HINTED_LOAD(name) template <class T> __GPUDBG_DEVICE T name(const T *p) { return *p; }

@@ -1,0 +1,3 @@
+#include <gpudbg/collectives.h>
+
+namespace cub = __gpudbg_collectives;

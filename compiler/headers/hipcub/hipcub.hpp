@@ -1,0 +1,3 @@
+#include <gpudbg/collectives.h>
+
+namespace hipcub = __gpudbg_collectives;
