@@ -16,6 +16,8 @@ import { DEVICE_LIBRARY_ADVICE, findDeviceLibraries, type Llvm, requireLlvm } fr
 import {
   declareUnused,
   exportSymbols,
+  keepLdsVariables,
+  matchGenericMangling,
   passLdsPointersAsIntegers,
   removeTarget,
   renumberAddressSpaces,
@@ -50,6 +52,7 @@ export interface CodeObject {
 function preparedIr(module: Module, version: number, { hostVariables }: CodeObjectOptions): string {
   const lines = [...linesOf(module.source)];
   exportSymbols(lines, module, hostVariables ?? []);
+  keepLdsVariables(lines, module);
   if (hostVariables) for (const kernel of kernelsOf(module)) passLdsPointersAsIntegers(lines, kernel);
   const text = renumberAddressSpaces(lines.join('\n'), module.layout.numbering);
   // The libraries must see the version that is being built, and not the one that clang left in the IR.
@@ -76,6 +79,17 @@ function librariesFor(module: Module, processor: string, notices: string[]): str
       `The device libraries in ${folder} are older than ${processor}, so their functions may misbehave on it.`,
     );
   return ['opencl', 'ocml', 'ockl', 'ocml'].map((name) => join(folder, `${name}.bc`)).filter(existsSync);
+}
+
+/** Bitcode keeps its symbols' names as plain bytes. */
+function namesIn(library: string | undefined): (name: string) => boolean {
+  const known = new Map<string, boolean>();
+  let bytes: Buffer | undefined;
+  return (name) => {
+    bytes ??= library ? readFileSync(library) : Buffer.alloc(0);
+    if (!known.has(name)) known.set(name, bytes.includes(name));
+    return known.get(name)!;
+  };
 }
 
 /** The runtime's services that the module has no way to use, by their hidden arguments' names. */
@@ -128,7 +142,7 @@ export function buildCodeObject({ source }: Module, options: CodeObjectOptions):
       `${module.source.path} has printf linked in for another code object version; compile it with -mcode-object-version=${version}`,
     );
   }
-  const text = preparedIr(module, version, options);
+  const text = matchGenericMangling(preparedIr(module, version, options), module, namesIn(libraries[0]));
   const target = [
     TRIPLE,
     `-mcpu=${processor}`,
@@ -160,7 +174,8 @@ export function buildCodeObject({ source }: Module, options: CodeObjectOptions):
       run(llvm.opt, ...target, passes, 'linked.bc', '-S', '-o', 'optimised.ll');
       write('final.ll', declareUnused(readFileSync(join(directory, 'optimised.ll'), 'utf8'), unusedServices(module)));
       run(llvm.llc, ...target, ...codeGeneration, '-filetype=obj', 'final.ll', '-o', 'kernel.o');
-      run(llvm.lld, '-shared', '--no-undefined', 'kernel.o', '-o', 'kernel.hsaco');
+      // -Bsymbolic, because front ends call functions of default visibility directly.
+      run(llvm.lld, '-shared', '-Bsymbolic', '--no-undefined', 'kernel.o', '-o', 'kernel.hsaco');
     } catch (error) {
       throw explainFailure(error, module, llvm, processor);
     }

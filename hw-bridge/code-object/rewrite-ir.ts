@@ -76,6 +76,25 @@ export function exportSymbols(lines: string[], module: Module, variables: Global
   }
 }
 
+/** The optimiser would fold away LDS that only ever holds one value, and with it the race that is being looked for. */
+export function keepLdsVariables(lines: string[], module: Module): void {
+  for (const { line, pointerType } of module.variables.values()) {
+    if (pointerType.space === 'lds')
+      lines[line - 1] = lines[line - 1]!.replace(/=\s*(?:internal|private) /, '= hidden ');
+  }
+}
+
+/** clang once mangled OpenCL's generic pointers with their address space, so IR and library may disagree on a name. */
+export function matchGenericMangling(text: string, module: Module, libraryHas: (name: string) => boolean): string {
+  return text.replace(/@(_Z(\d+)\w+)/g, (spelled, name: string, length: string) => {
+    if (!name.includes('P') || module.functions.get(name)?.blocks.length !== 0) return spelled;
+    const start = 2 + length.length + Number(length);
+    const parameters = name.slice(start);
+    const others = [parameters.replace(/P(?!U3AS)/g, 'PU3AS0'), parameters.replaceAll('U3AS0', '')];
+    return `@${[parameters, ...others].map((other) => name.slice(0, start) + other).find(libraryHas) ?? name}`;
+  });
+}
+
 /** HIP cannot pass OpenCL's `local` pointers, so the kernel takes their LDS addresses as integers instead. */
 export function passLdsPointersAsIntegers(lines: string[], kernel: IrFunction): void {
   const pointers = kernel.params.filter(({ type }) => type.kind === 'pointer' && type.space === 'lds');
