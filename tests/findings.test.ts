@@ -28,6 +28,7 @@ const CASES = [
   ['signalWithoutBarrier', 6, ['data-race'], /No such release/],
   ['signalWithoutAcquire', 2, ['data-race'], /never acquired/],
   ['counterIsReset', 500, []],
+  ['counterInLdsIsReset', 1, []],
   ['oneCarelessAmongMany', 500, ['data-race'], /workgroup 250 reads/],
   ['oneReadsTooLate', 500, ['data-race'], /workgroup 250 reads/],
   ['gridBarrier', 4, []],

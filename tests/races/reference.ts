@@ -108,16 +108,18 @@ function happensBefore(events, space) {
   return closure(events, space, (index) => edges[index]);
 }
 
-/** An atomic write in another workgroup is before a plain access that has seen its effect and acquired from its work-item. */
+/** An atomic write in another wave is before a plain access that has seen its effect and acquired from its work-item. */
 function isAcquiredSignal(events, earlier, later, before) {
   const [a, b] = [events[earlier], events[later]];
   const isWide = (event) => isAtomic(event) && event.scope !== 'workgroup';
-  if (!isWide(a) || a.operation === 'load' || isAtomic(b) || a.items[0].group === b.items[0].group) return false;
+  if (!isWide(a) || a.operation === 'load' || isAtomic(b) || a.items[0].wave === b.items[0].wave) return false;
+  const hasBoth = ({ items }) => [a, b].every((side) => items.some(({ id }) => id === side.items[0].id));
+  const barrier = events.slice(0, later).findLastIndex(hasBoth);
   const known = events.filter((_, index) => has(before[later], index));
   return (
     known.some(
       (event) => isWide(event) && event.operation !== 'store' && overlap(event, a) && events.indexOf(event) >= earlier,
-    ) && known.some(({ items }) => items.some(({ id }) => id === a.items[0].id))
+    ) && known.some((event) => events.indexOf(event) > barrier && event.items.some(({ id }) => id === a.items[0].id))
   );
 }
 

@@ -13,6 +13,8 @@ export class Touch {
   space: Space = 0;
   wave = 0;
   time = 0;
+  /** Of its workgroup's latest barrier. */
+  barrierTime = 0;
   low = 0;
   high = 0;
   count = 0;
@@ -220,9 +222,9 @@ export class Conflicts {
    * A fence publishes what comes before it, which leaves out the atomic that carries the signal. But whoever has seen
    * that atomic's effect and acquired it is after it too, as when the last workgroup resets the counter.
    */
-  private dropAcquiredSignals(wave: number): void {
+  private dropAcquiredSignals(wave: number, since: number): void {
     const times = this.clocks.timesOf(this.touch.known, this.touch.space, wave);
-    for (const lane of lanesOfHalves(this.low, this.high)) if (timeOfLane(times, lane) > 0) this.dropLane(lane);
+    for (const lane of lanesOfHalves(this.low, this.high)) if (timeOfLane(times, lane) > since) this.dropLane(lane);
   }
 
   private dropLane(lane: number): void {
@@ -244,8 +246,8 @@ export class Conflicts {
   private judge(record: number, earlier: Place, wave: number, time: number, bytes: number): void {
     const { touch, wavesPerGroup } = this;
     const isOneGroup = Math.floor(wave / wavesPerGroup) === Math.floor(touch.wave / wavesPerGroup);
-    if (time <= this.observedUntil && !isOneGroup && earlier.writes && earlier.scope === SCOPE.device)
-      this.dropAcquiredSignals(wave);
+    if (time <= this.observedUntil && wave !== touch.wave && earlier.writes && earlier.scope === SCOPE.device)
+      this.dropAcquiredSignals(wave, isOneGroup ? touch.barrierTime : 0);
     const { low, high } = this;
     if ((low | high) === 0) return;
     const distance = wave === touch.wave ? SCOPE.wave : isOneGroup ? SCOPE.workgroup : SCOPE.device;

@@ -148,7 +148,7 @@ export class RaceDetector implements Observer {
     const { order } = this.stateOf(this.machine.wave);
     if (acquires(ordering)) order.acquireFence(call.lanes, scopeOf(scope), spacesOf(spaces));
     if (releases(ordering))
-      order.releaseFence(call.lanes, scopeOf(scope), spacesOf(spaces), this.machine.timeOf(call.site) + 1);
+      order.releaseFence(call.lanes, scopeOf(scope), spacesOf(spaces), this.machine.timeOf(call.site) + 2);
   }
 
   access(access: Access): void {
@@ -232,6 +232,7 @@ export class RaceDetector implements Observer {
     touch.wave = order.id;
     touch.lockstep = lockstep;
     touch.time = this.now;
+    touch.barrierTime = group.barrierTime;
     touch.space = Number(isLds) as Space;
     for (let index = 0; index < lanes.length; ) {
       const lane = lanes[index]!;
