@@ -156,16 +156,20 @@ export class Conflicts {
     if (twin !== 0) {
       history.set(twin, RECORD.lanesLow, history.get(twin, RECORD.lanesLow) | touch.low);
       history.set(twin, RECORD.lanesHigh, history.get(twin, RECORD.lanesHigh) | touch.high);
-    } else if (this.canRelease || !(spansGroups || (spansWaves && isGroupKnown))) {
-      const record = history.create(touch.time);
-      history.set(record, RECORD.next, page[slot]!);
-      history.set(record, RECORD.place, own);
-      history.set(record, RECORD.wave, touch.wave);
-      history.set(record, RECORD.lanesLow, touch.low);
-      history.set(record, RECORD.lanesHigh, touch.high);
-      history.set(record, RECORD.value, touch.value);
-      page[slot] = record;
-    }
+    } else if (this.canRelease || !(spansGroups || (spansWaves && isGroupKnown)))
+      page[slot] = this.record(own, page[slot]!);
+  }
+
+  private record(tag: number, next: number): number {
+    const { history, touch } = this;
+    const record = history.create(touch.time);
+    history.set(record, RECORD.next, next);
+    history.set(record, RECORD.place, tag);
+    history.set(record, RECORD.wave, touch.wave);
+    history.set(record, RECORD.lanesLow, touch.low);
+    history.set(record, RECORD.lanesHigh, touch.high);
+    history.set(record, RECORD.value, touch.value);
+    return record;
   }
 
   private mayRace(tag: number): boolean {
