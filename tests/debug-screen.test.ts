@@ -29,7 +29,7 @@ process.env.NO_COLOR = '1';
 
 function open(columns, rows, { spins = 1, commands = [], options = {} } = {}) {
   const launch = launchOfIr(KERNEL, { grid: [3], block: [128], args: { spins } });
-  return new HeadlessScreen(new Session(launch, options), columns, rows, commands);
+  return new HeadlessScreen(new Session(launch, { ...options, keepsClock: true }), columns, rows, commands);
 }
 
 describe("the debugger's screen", () => {

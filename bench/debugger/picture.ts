@@ -61,7 +61,12 @@ const commands = [
   'print partial[t + stride]',
   'next',
 ];
-const screen = new HeadlessScreen(new Session(input.launch, simulationOptions(input)), COLUMNS, ROWS, commands);
+const screen = new HeadlessScreen(
+  new Session(input.launch, { ...simulationOptions(input), keepsClock: true }),
+  COLUMNS,
+  ROWS,
+  commands,
+);
 await screen.type('', /data-race.*» print.*» next.*q quit/s);
 const [width, height] = [2 * MARGIN + COLUMNS * CELL_WIDTH, 2 * MARGIN + ROWS * CELL_HEIGHT];
 const svg = [

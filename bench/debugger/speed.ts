@@ -58,10 +58,12 @@ async function measure(name: string, capMib?: number): Promise<string[]> {
 /** From a key to the redrawn screen, in the middle of the run. */
 async function measureKeys(name: string, columns: number, rows: number): Promise<string[]> {
   const input = await loadInput(packagePath('bench', 'kernels', name), {}, { inspectable: true });
-  const screen = new HeadlessScreen(new Session(input.launch, simulationOptions(input)), columns, rows, [
-    'continue',
-    'goto 150000',
-  ]);
+  const screen = new HeadlessScreen(
+    new Session(input.launch, { ...simulationOptions(input), keepsClock: true }),
+    columns,
+    rows,
+    ['continue', 'goto 150000'],
+  );
   await screen.type('', /step 150,000/);
   const press = (key: string): Promise<number> =>
     new Promise((resolve) => {

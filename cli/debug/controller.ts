@@ -1,5 +1,5 @@
 import type { Key } from 'node:readline';
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import { InputError } from '../../compiler/index.ts';
 import {
   acrossLanes,
@@ -36,10 +36,11 @@ export class Controller {
   private isRunning = false;
   private wantsInterrupt = false;
   private isClosed = false;
+  private isDrawDue = false;
 
   constructor(
     readonly session: Session,
-    private readonly draw: () => void,
+    private readonly paint: () => void,
     private readonly finish: (error?: unknown) => void,
   ) {
     this.interpreter = new Interpreter(session, this.ownCommands());
@@ -71,11 +72,23 @@ export class Controller {
   /** Runs the first commands, then looks for findings whenever the user does nothing. */
   async start(commands: string[]): Promise<void> {
     this.draw();
-    for (const command of commands) await this.execute(command, true);
+    for (const command of commands) if (!this.isClosed) await this.execute(command, true);
     const task = this.session.findings.lookAhead(0);
-    do await setImmediate();
+    do await (this.isRunning ? setTimeout(SLICE_MS) : setImmediate());
     while (!this.isClosed && (this.isRunning || !task.next().done));
-    if (!this.isClosed) this.draw();
+    this.draw();
+  }
+
+  /** Keys that arrive together, as when one is held or text is pasted, share one frame. */
+  draw(): void {
+    if (this.isDrawDue) return;
+    this.isDrawDue = true;
+    setImmediate()
+      .then(() => {
+        this.isDrawDue = false;
+        if (!this.isClosed && (!this.isRunning || this.view.busyWith)) this.paint();
+      })
+      .catch((error: unknown) => this.quit(error));
   }
 
   quit(error?: unknown): void {
@@ -96,7 +109,7 @@ export class Controller {
     try {
       if (this.view.prompt) this.edit(key, cancels);
       else findKey(key, this.view)?.(this);
-      if (!this.isRunning && !this.isClosed && this.queue.length === 0) this.draw();
+      this.draw();
     } catch (error) {
       this.quit(error);
     }
@@ -151,7 +164,7 @@ export class Controller {
       view.earlierValues = new Map(hasMoved && isSameItem ? values.map(({ name, text }) => [name, text]) : []);
       this.follow(hasMoved);
     }
-    if (this.queue.length === 0) this.draw();
+    this.draw();
     while (!this.isRunning && !this.isClosed && this.queue.length > 0) this.press(this.queue.shift()!);
   }
 
@@ -159,7 +172,7 @@ export class Controller {
     let [sliced, drawn] = [performance.now(), performance.now()];
     let next = task.next();
     while (!next.done) {
-      if (performance.now() - drawn > PROGRESS_MS && !this.isClosed) {
+      if (performance.now() - drawn > PROGRESS_MS) {
         this.view.busyWith = line || 'the last command';
         this.draw();
         drawn = performance.now();

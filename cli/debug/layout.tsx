@@ -142,7 +142,7 @@ export function Screen(area: Area): ReactElement {
   return (
     <Box flexDirection="column" width={width}>
       <Row text={statusBar(area)} />
-      <Box height={height - BAR_ROWS} overflow="hidden">
+      <Box height={height - BAR_ROWS} overflowY="hidden">
         <Panes {...area} height={height - BAR_ROWS} />
       </Box>
       <Row text={hintBar(area)} />

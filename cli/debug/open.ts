@@ -49,11 +49,11 @@ export async function openDebugger(
   opening: Opening = {},
 ): Promise<Outcome> {
   const { batch = false, atWriteOf, output = process.stdout } = opening;
-  const session = new Session(launch, options);
+  const hasScreen = !batch && process.stdin.isTTY && output.isTTY && process.env.TERM !== 'dumb';
+  const session = new Session(launch, { ...options, keepsClock: hasScreen });
   const commands = [...(atWriteOf ? commandsToReach(session, atWriteOf) : []), ...(opening.commands ?? [])];
   let hadBadCommand = false;
-  const hasTerminal = process.stdin.isTTY && output.isTTY && process.env.TERM !== 'dumb';
-  if (hasTerminal && !batch) await (await loadScreen()).runScreen(session, commands, process.stdin, output);
+  if (hasScreen) await (await loadScreen()).runScreen(session, commands, process.stdin, output);
   else hadBadCommand = await runPlain(session, commands, batch ? undefined : process.stdin, output);
   return { findings: session.findings.reported, hadBadCommand };
 }

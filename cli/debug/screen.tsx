@@ -36,7 +36,7 @@ export async function runScreen(
   try {
     await new Promise<void>((resolve, reject) => {
       const fail = (error: unknown): void => controller.quit(error);
-      const draw = (): void => {
+      const paint = (): void => {
         const { columns, rows } = terminal.size;
         const screen = (
           <Guard onError={fail}>
@@ -47,10 +47,10 @@ export async function runScreen(
         if (ink) ink.rerender(screen);
         else ink = render(screen, { stdout: terminal.frames, debug: true, patchConsole: false, exitOnCtrlC: false });
       };
-      const controller: Controller = new Controller(session, draw, (error) => (error ? reject(error) : resolve()));
+      const controller: Controller = new Controller(session, paint, (error) => (error ? reject(error) : resolve()));
       terminal.open(
         (key) => controller.press(key),
-        draw,
+        () => controller.draw(),
         () => controller.quit(),
       );
       controller.start(commands).catch(fail);

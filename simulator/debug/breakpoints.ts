@@ -116,6 +116,21 @@ export class Breakpoints {
     }));
   }
 
+  /** For the focused wave's getting to a location, with nothing to announce. */
+  reaching(location: Location): Trigger<Stop> {
+    const { item } = this.cursor;
+    const target = { kind: 'code', location } as const;
+    const { wants, before } = this.atCode({ number: 0, target, isEnabled: true, isTemporary: false }, location);
+    return {
+      group: item.group,
+      wants,
+      before: (wave, step) => {
+        const stop = isWaveOf(wave, item) ? before!(wave, step) : undefined;
+        return stop && { ...stop, announce: () => [] };
+      },
+    };
+  }
+
   private add(target: Target, text: string | undefined, isTemporary = false): Breakpoint {
     const condition = text === undefined ? undefined : { text, expression: parseExpression(text) };
     this.all.push({ number: this.nextNumber++, target, condition, isEnabled: true, isTemporary });

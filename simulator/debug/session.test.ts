@@ -235,6 +235,14 @@ describe('stops', () => {
     expect(run('origin out[2000]')).toContain('no work-item has written it');
   });
 
+  it('runs the focused wave until a line, past other waves', () => {
+    const { session, run } = open(mixedLaunch());
+    expect(run('group 1', 'wave 1', `until ${lineOf(MIXED, '%both =')}`, 'print %turn')).toMatch(
+      /%both =.*%turn = 165$/s,
+    );
+    expect(session.breakpoints.all).toEqual([]);
+  });
+
   it('runs to a barrier with all waves there, and steps on from it', () => {
     const { run } = open(mixedLaunch());
     expect(run('barrier', 'info waves', 'print tile[95]')).toMatch(
@@ -242,6 +250,15 @@ describe('stops', () => {
     );
     expect(run('next')).toContain('%mirror =');
   });
+});
+
+it('counts the same cycles with a running clock as on request, and more as a wave goes on', () => {
+  const [running, onRequest] = [true, false].map((keepsClock) => {
+    const { session, run } = open(mixedLaunch(), { keepsClock });
+    return ['next 3', 'barrier'].map((move) => run(move) && session.cycles);
+  });
+  expect(onRequest).toEqual(running);
+  expect(running[1]).toBeGreaterThan(running[0]);
 });
 
 describe('expressions', () => {

@@ -28,6 +28,8 @@ import { valueText } from './views.ts';
 
 export interface SessionOptions extends RunOptions {
   checkpointBytes?: number;
+  /** Whether `cycles` is read at every stop. The clock slows the run down, so otherwise it is made only on request. */
+  keepsClock?: boolean;
   /** The text that was compiled, which a record holds even where its file is gone or has changed. */
   source?: SourceText;
 }
@@ -66,7 +68,7 @@ export class Session {
   readonly displays: string[] = [];
   /** Where the latest move began. */
   previousTime = 0;
-  private readonly clock: RunningCycles;
+  private readonly clock?: RunningCycles;
   private readonly stepping: Stepping;
   private readonly origin: Origin;
   private readonly sources = new Map<string, string[]>();
@@ -77,7 +79,7 @@ export class Session {
   ) {
     this.simulation = new Simulation(launch, { ...options, checks: OWN_CHECKS, inspectable: true });
     this.machine = this.simulation.start();
-    this.clock = new RunningCycles(this.machine);
+    this.clock = options.keepsClock ? new RunningCycles(this.machine) : undefined;
     this.code = new CodeMap(this.simulation.program);
     this.symbols = new Symbols(this.machine, this.code);
     this.timeline = new Timeline(this.machine, options.checkpointBytes ?? DEFAULT_CHECKPOINT_CAP);
@@ -209,7 +211,11 @@ export class Session {
 
   /** Estimated, from the start of the focused wave's workgroup. */
   get cycles(): number | undefined {
-    return this.cursor.wave && this.clock.cyclesOf(this.cursor.wave);
+    const { wave, item } = this.cursor;
+    if (!wave || this.clock) return wave && this.clock!.cyclesOf(wave);
+    const timed = new Session(this.launch, { ...this.options, keepsClock: true, checkpointBytes: 0 });
+    complete(timed.goTo({ time: this.timeline.time, item }));
+    return timed.cycles;
   }
 
   report(finding: Finding): Output {

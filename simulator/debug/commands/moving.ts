@@ -82,15 +82,6 @@ function* goToFinding(session: Session, argument: string): Task<Output[]> {
   return yield* session.toFinding(finding, site);
 }
 
-function* runUntil(session: Session, argument: string): Task<Output[]> {
-  const breakpoint = session.breakpoints.addAt(locate(session, argument), undefined, true);
-  try {
-    return yield* session.resume('forward', true);
-  } finally {
-    if (session.breakpoints.all.includes(breakpoint)) session.breakpoints.remove(breakpoint);
-  }
-}
-
 export const MOVING: Command[] = [
   ...bothWays(
     'continue',
@@ -116,7 +107,8 @@ export const MOVING: Command[] = [
     usage: '[FILE:]LINE|FUNCTION',
     summary: 'run until the focused wave gets there',
     completes: 'location',
-    run: runUntil,
+    run: (session, argument) =>
+      session.resume('forward', true, [session.breakpoints.reaching(locate(session, argument))]),
   },
   {
     name: 'origin',
