@@ -132,6 +132,15 @@ describe('compare', () => {
     expect(vary(1 + 2 ** -23, '--tolerance', '0').equal).toBe(false);
   });
 
+  it.each([
+    ['reordered', [2, 1]],
+    ['unwritten', [1, 0xcdcdcdcd | 0]],
+  ])('names the pattern %s', (kind, values) => {
+    const flags = [constant, '--arg', 'out=i32[4]:0,0,1,2'];
+    const other = record('pattern.json', flags, (json) => json.buffers.out.values.splice(2, 2, ...values));
+    expect(kindsOf(gpudbgJson(['compare', ...flags, other]))).toEqual([kind]);
+  });
+
   it('counts a shorter buffer and other printf lines as differences', () => {
     const longer = record('longer.json', [constant, '--arg', 'out=f32[3]']);
     expect(gpudbgJson(['compare', constant, longer]).differences).toMatchObject([

@@ -85,8 +85,17 @@ function rounding({ buffer, own, others, differing }: Pair): Pattern | undefined
 }
 
 function reordered({ buffer, own, others, differing }: Pair): Pattern | undefined {
-  const sorted = (elements: Elements): string => String(differing.map((index) => elements.at(index)).sort());
-  if (sorted(own) !== sorted(others)) return undefined;
+  const largest = (elements: Elements): number =>
+    differing.reduce((most, index) => Math.max(most, Number(elements.at(index))), -Infinity);
+  // A quick test first, since sorting a long buffer costs more than simulating it.
+  if (!Object.is(largest(own), largest(others))) return undefined;
+  const sorted = (elements: Elements): Uint8Array => {
+    const values =
+      typeof elements.at(0) === 'bigint' ? new BigInt64Array(differing.length) : new Float64Array(differing.length);
+    for (let at = 0; at < differing.length; at++) values[at] = elements.at(differing[at]!);
+    return new Uint8Array(values.sort().buffer);
+  };
+  if (Buffer.compare(sorted(own), sorted(others)) !== 0) return undefined;
   const text = `${displayName(buffer)} holds the same values in another order, as when an atomic counter hands out the places.`;
   return { kind: 'reordered', text, causes: RACES };
 }

@@ -1,13 +1,21 @@
 import { ELEMENT_TYPES, type Element, Elements, type ElementType } from '../../compiler/index.ts';
 
 const DEFAULT_ULPS = 4;
-/** For each float type, the bits after its leading one, and the exponent of its least normal value. */
-const FLOAT_FORMATS: Partial<Record<ElementType, [number, number]>> = {
-  f16: [10, -14],
-  bf16: [7, -126],
-  f32: [23, -126],
-  f64: [52, -1022],
+/** For each float type, the unit in the last place of 1, and the least normal value. */
+const FLOAT_FORMATS: Partial<Record<ElementType, { epsilon: number; leastNormal: number }>> = {
+  f16: { epsilon: 2 ** -10, leastNormal: 2 ** -14 },
+  bf16: { epsilon: 2 ** -7, leastNormal: 2 ** -126 },
+  f32: { epsilon: 2 ** -23, leastNormal: 2 ** -126 },
+  f64: { epsilon: 2 ** -52, leastNormal: 2 ** -1022 },
 };
+const bits = new DataView(new ArrayBuffer(8));
+
+function powerOfTwoBelow(value: number): number {
+  bits.setFloat64(0, value);
+  bits.setUint32(0, bits.getUint32(0) & 0x7ff00000);
+  bits.setUint32(4, 0);
+  return bits.getFloat64(0);
+}
 
 /** Floats agree if they are within any one of these. */
 export interface Tolerance {
@@ -46,12 +54,9 @@ export function describeTolerance({ ulps, relative, absolute }: Tolerance): stri
 
 /** The distance in units of the last place of the smaller value. */
 export function ulpsApart(type: ElementType, a: number, b: number): number {
-  const [fractionBits, leastExponent] = FLOAT_FORMATS[type]!;
+  const { epsilon, leastNormal } = FLOAT_FORMATS[type]!;
   const smaller = Math.min(Math.abs(a), Math.abs(b));
-  const estimate = Math.floor(Math.log2(smaller));
-  // log2 rounds up just below a power of two.
-  const exponent = Math.max(2 ** estimate > smaller ? estimate - 1 : estimate, leastExponent);
-  return Math.abs(a - b) / 2 ** (exponent - fractionBits);
+  return Math.abs(a - b) / (epsilon * Math.max(powerOfTwoBelow(smaller), leastNormal));
 }
 
 /** Any two NaNs agree, and so do the two zeros. */
@@ -64,7 +69,8 @@ export function agree(
   // biome-ignore lint/suspicious/noDoubleEquals: compares a number with a bigint exactly
   if (first == second) return true;
   if (!ELEMENT_TYPES[type].isFloat) return false;
-  const [a, b] = [Number(first), Number(second)];
+  const a = Number(first);
+  const b = Number(second);
   if (!Number.isFinite(a) || !Number.isFinite(b)) return Object.is(a, b);
   const distance = Math.abs(a - b);
   return (
