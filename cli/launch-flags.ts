@@ -1,29 +1,19 @@
 import { InvalidArgumentError, Option } from 'commander';
 import {
   type Assignment,
+  type CompileOptions,
   type Dim3,
   FINDING_KINDS,
   type FindingKind,
   LANGUAGES,
-  type Language,
   type OptimizationLevel,
   SHARED_INIT_MODES,
-  type SharedInit,
   toDim3,
   type WaveSize,
 } from '../compiler/index.ts';
 
 /** The flags that say how source is compiled. Commander names `-O`, `-I` and `-D` after their long forms. */
-export interface SourceFlags {
-  lang?: Language;
-  optimize?: OptimizationLevel;
-  include?: string[];
-  define?: string[];
-  std?: string;
-  sharedInit?: SharedInit;
-  target?: string;
-  wave?: WaveSize;
-}
+export type SourceFlags = Omit<CompileOptions, 'inspectable' | 'clang' | 'extraArgs'>;
 
 /** The flags that describe a launch and its simulation. These are also all that a `gpudbg:` line may set. */
 export interface LaunchFlags extends SourceFlags {
