@@ -140,7 +140,9 @@ export function launchOptions(): Option[] {
     new Option('--checks <kinds>', 'all, none, or a list of finding kinds (default: all)').argParser(parseChecks),
     new Option('--max-steps <n>', 'stop after this many wave instructions').argParser(wholeNumber(1)),
     new Option('--check <name=value>', 'the right answer for a buffer').argParser(repeatable(parseAssignment)),
-    new Option('--tolerance <rel>', 'relative difference allowed between floats').argParser(parseTolerance),
+    new Option('--tolerance <rel>', 'relative difference allowed between floats (default: 4 ulp)').argParser(
+      parseTolerance,
+    ),
     new Option('--expect <kind>', 'succeed exactly when this is found, and no other error (repeatable)').argParser(
       repeatable(parseKind),
     ),

@@ -1,3 +1,4 @@
+export * from './checks/tolerance.ts';
 export { describePoint, plural } from './checks/wording.ts';
 export * from './debug/index.ts';
 export * from './explore/index.ts';

@@ -66,6 +66,17 @@ test('.npy in and out, from a file with a BOM and CRLF in a folder with spaces a
   expect(new Elements(decodeNpy(readFileSync(join(scratch, 'saved.npy')), 'saved.npy')).toArray()).toEqual([3, -4]);
 });
 
+test.each([
+  [4, 0],
+  [5, 1],
+])('--check and compare give one verdict on floats %i ulp apart', (ulps, status) => {
+  // Just below 2, a unit in the last place is least in relation to the value.
+  const [one, other] = [1.875, 1.875 + ulps * 2 ** -23];
+  const launch = [scale, '--arg', 'in=f32[4]:1'];
+  expect(gpudbg(['run', ...launch, '--arg', `by=${one}`, '--check', `out=f32[4]:${other}`]).status).toBe(status);
+  expect(gpudbg(['compare', ...launch, '--vary', `arg=by=${one},${other}`]).status).toBe(status);
+});
+
 test('--check names the first wrong element and who wrote it', () => {
   expect(gpudbg(['run', scale, '--check', 'out=f32[4]:0,2,4,6']).status).toBe(0);
   expect(gpudbg(['run', scale, '--check', 'out=f32[4]:0,2,4.1,6', '--tolerance', '0.1']).status).toBe(0);

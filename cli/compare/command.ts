@@ -1,4 +1,5 @@
 import type { Finding } from '../../compiler/index.ts';
+import { toleranceOf } from '../../simulator/index.ts';
 import { EXIT_STATUS } from '../failure.ts';
 import { coloursFor, printable } from '../terminal.ts';
 import { judge } from '../verdict.ts';
@@ -8,7 +9,6 @@ import { explain } from './explanation.ts';
 import { type CompareFlags, gatherRuns } from './gather.ts';
 import { jsonComparison } from './json.ts';
 import { type Report, textComparison } from './text.ts';
-import { toleranceOf } from './tolerance.ts';
 
 function distinctFindings({ finished }: Comparison): Finding[] {
   const byPlace = new Map<string, Finding>();

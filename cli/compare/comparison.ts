@@ -6,8 +6,8 @@ import {
   InputError,
   type RunBuffer,
 } from '../../compiler/index.ts';
+import { differingElements, type Tolerance } from '../../simulator/index.ts';
 import { type ComparedRun, type FinishedRun, isFinished } from './compared-run.ts';
-import { differingElements, type Tolerance } from './tolerance.ts';
 
 /** One buffer across all finished runs. The first run that has it is its reference. */
 export interface ComparedBuffer {

@@ -1,9 +1,15 @@
 import { type Finding, type FindingKind, InputError, type RunBuffer, volumeOf } from '../../compiler/index.ts';
-import { firstDifferingStore, lastWriter, type Store, searchSchedules, type Traceable } from '../../simulator/index.ts';
+import {
+  differingElements,
+  firstDifferingStore,
+  lastWriter,
+  type Store,
+  searchSchedules,
+  type Traceable,
+} from '../../simulator/index.ts';
 import { type FinishedRun, isSimulated } from './compared-run.ts';
 import { type Comparison, counterpart } from './comparison.ts';
 import { type Pattern, RACES, runPatterns, valuePatterns } from './patterns.ts';
-import { differingElements } from './tolerance.ts';
 
 const MOST_SCHEDULES = 64;
 /** The search for a schedule stops at about this many simulated wave instructions. */

@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, parse, resolve } from 'node:path';
 import { InputError, packagePath, ToolError } from '../../compiler/index.ts';
 import type { Hardware } from '../../hw-bridge/index.ts';
+import type { ToleranceFlags } from '../../simulator/index.ts';
 import { simulate, type Traceable } from '../../simulator/index.ts';
 import { bufferName, simulationOptions } from '../input.ts';
 import type { LaunchFlags, SourceFlags } from '../launch-flags.ts';
@@ -19,7 +20,6 @@ import type { LoadedRecord } from './record-reader.ts';
 import { inputDigest } from './record-writer.ts';
 import { restoreSubject } from './stored-launch.ts';
 import { isRecord, loadSubject, type Subject } from './subject.ts';
-import type { ToleranceFlags } from './tolerance.ts';
 import { applySettings, combineVariations } from './variations.ts';
 
 export interface CompareFlags extends LaunchFlags, HardwareFlags, ToleranceFlags {

@@ -8,10 +8,10 @@ import {
   type Run,
 } from '../../compiler/index.ts';
 import type { Hardware, HardwareBackend, HardwareRun } from '../../hw-bridge/index.ts';
+import { differingElements, toleranceOf } from '../../simulator/index.ts';
 import { simulationOptions } from '../input.ts';
 import { type LaunchFlags, type SourceFlags, wholeNumber } from '../launch-flags.ts';
 import type { Subject } from './subject.ts';
-import { differingElements, toleranceOf } from './tolerance.ts';
 
 export const BACKENDS = ['sim', 'hip', 'cuda', 'opencl'] as const;
 export type Backend = 'sim' | HardwareBackend;

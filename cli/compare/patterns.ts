@@ -1,7 +1,7 @@
 import { ELEMENT_TYPES, type Elements, type FindingKind, UNWRITTEN_BYTE, volumeOf } from '../../compiler/index.ts';
+import { agree, differingElements, type Tolerance, ulpsApart } from '../../simulator/index.ts';
 import { type FinishedRun, isSimulated } from './compared-run.ts';
 import { type ComparedBuffer, type Comparison, displayName, elementsOf, representativesOf } from './comparison.ts';
-import { agree, differingElements, type Tolerance, ulpsApart } from './tolerance.ts';
 
 /** Further apart than this, relative to the buffer's largest value, floats did not merely round differently. */
 const ROUNDING_ULPS = 1024;

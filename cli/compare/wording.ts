@@ -1,11 +1,10 @@
-import { describePoint, plural, type Store } from '../../simulator/index.ts';
+import { agree, describePoint, describeTolerance, plural, type Store } from '../../simulator/index.ts';
 import { sourceLine } from '../report/findings.ts';
 import { type Colours, printable, wrapText } from '../terminal.ts';
 import { type ComparedRun, isSimulated } from './compared-run.ts';
 import { type ComparedBuffer, type Comparison, displayName, elementsOf } from './comparison.ts';
 import type { Explanation, StorePair } from './explanation.ts';
 import { describeDevice, formatMilliseconds } from './on-hardware.ts';
-import { agree, describeTolerance } from './tolerance.ts';
 
 // What the text report and the screen share.
 

@@ -1,5 +1,5 @@
-import { ELEMENT_TYPES, Elements, formatElement, type Run, type RunBuffer } from '../../compiler/index.ts';
-import { agree, DEFAULT_TOLERANCES } from '../checks/wrong-result.ts';
+import { Elements, formatElement, type Run, type RunBuffer } from '../../compiler/index.ts';
+import { differingElements, toleranceOf } from '../checks/tolerance.ts';
 import { type Explorer, type ExploreTask, fatesOf, printedLinesOf, type Trial } from './explorer.ts';
 
 export interface BufferDifference {
@@ -27,14 +27,9 @@ export interface Exploration {
 }
 
 function differenceOf(buffer: RunBuffer, usual: RunBuffer, tolerance: number | undefined): BufferDifference[] {
-  if (Buffer.compare(buffer.bytes, usual.bytes) === 0) return [];
-  const [own, other] = [new Elements(buffer), new Elements(usual)];
-  const allowed = ELEMENT_TYPES[buffer.type].isFloat ? (tolerance ?? DEFAULT_TOLERANCES[buffer.type]!) : 0;
-  let [first, count] = [0, 0];
-  for (let index = 0; index < own.length; index++)
-    if (!agree(own.at(index), other.at(index), allowed) && count++ === 0) first = index;
-  const show = (elements: Elements): string => formatElement(buffer.type, elements.at(first));
-  return count > 0 ? [{ buffer: buffer.name, count, first, value: show(own), usual: show(other) }] : [];
+  const { count, first } = differingElements(buffer, usual, toleranceOf({ tolerance }));
+  const show = (version: RunBuffer): string => formatElement(buffer.type, new Elements(version).at(first));
+  return count > 0 ? [{ buffer: buffer.name, count, first, value: show(buffer), usual: show(usual) }] : [];
 }
 
 const differencesOf = (run: Run, usual: Run, tolerance?: number): BufferDifference[] =>

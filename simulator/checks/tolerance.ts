@@ -1,3 +1,4 @@
+// When two results count as the same, for `--check`, `explore` and `compare` alike.
 import { ELEMENT_TYPES, type Element, Elements, type ElementType } from '../../compiler/index.ts';
 
 const DEFAULT_ULPS = 4;
