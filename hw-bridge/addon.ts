@@ -1,6 +1,5 @@
 import { spawnSync } from 'node:child_process';
 import { accessSync, constants, copyFileSync, existsSync, mkdirSync, renameSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { describeFileError, packagePath, ToolError } from '../compiler/index.ts';
@@ -87,28 +86,16 @@ function isWritable(folder: string): boolean {
   }
 }
 
-/** napi's build tool, which a checkout has and an installed package does not. */
-function findNapi(): string | undefined {
-  try {
-    return join(dirname(createRequire(inPackage()).resolve('@napi-rs/cli/package.json')), 'dist', 'cli.js');
-  } catch {
-    return undefined;
-  }
-}
-
 /** Returns the library that was built. The tools' progress goes to standard error. */
 function compileAddon(cargo: string, scratch: string): string {
   const target = isWritable(sourceFolder()) ? join(sourceFolder(), 'target') : scratch;
-  const common = ['build', '--release', '--manifest-path', join(sourceFolder(), 'Cargo.toml'), '--target-dir', target];
-  const napi = findNapi();
+  const manifest = join(sourceFolder(), 'Cargo.toml');
+  const args = ['build', '--release', '--locked', '--manifest-path', manifest, '--target-dir', target];
   const env = { ...process.env, PATH: [dirname(cargo), ...searchPath()].join(delimiter) };
-  const [program, ...args] = napi
-    ? [process.execPath, napi, ...common, '--output-dir', scratch, '--', '--locked']
-    : [cargo, ...common, '--locked'];
-  const { status } = spawnSync(program!, args, { cwd: packagePath(), env, stdio: ['ignore', 2, 2] });
+  const { status } = spawnSync(cargo, args, { cwd: packagePath(), env, stdio: ['ignore', 2, 2] });
   if (status !== 0) throw new ToolError('the addon did not build; it needs Rust 1.88 or later and a C linker');
   const names: Record<string, string> = { win32: 'gpudbg_addon.dll', darwin: 'libgpudbg_addon.dylib' };
-  return napi ? join(scratch, 'index.node') : join(target, 'release', names[process.platform] ?? 'libgpudbg_addon.so');
+  return join(target, 'release', names[process.platform] ?? 'libgpudbg_addon.so');
 }
 
 /** Returns where the addon now is. */
