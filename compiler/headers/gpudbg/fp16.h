@@ -5,13 +5,13 @@
 
 #include "narrow_float.h"
 
-#define __N __half
-#define __N2 __half2
-#define __N_RAW __half_raw
-#define __N2_RAW __half2_raw
-#define __N_NAME(before, after) before##half##after
-#define __N_SPREAD __half2half2
-#define __N_STORAGE _Float16
+#define __NF __half
+#define __NF2 __half2
+#define __NF_RAW __half_raw
+#define __NF2_RAW __half2_raw
+#define __NF_NAME(before, after) before##half##after
+#define __NF_SPREAD __half2half2
+#define __NF_STORAGE _Float16
 #include "narrow_float.inc"
 
 typedef __half half;
