@@ -7,6 +7,7 @@ import { describeWith, gpudbg, gpudbgJson, hasProgram, scratch, scratchFile } fr
 vi.setConfig({ testTimeout: 120_000, hookTimeout: 120_000 });
 
 const sample = (name) => packagePath('tests', 'programs', name);
+const STAGES = ['stages/main.cpp', 'stages/scale.cu', 'stages/count.cu'];
 const MISTAKES = sample('mistakes.hip');
 const mistakeLines = readFileSync(MISTAKES, 'utf8').split('\n');
 const lineOf = (text) => mistakeLines.findIndex((line) => line.includes(text)) + 1;
@@ -37,6 +38,7 @@ describeWith('clang', canExec, 'sample programs', () => {
     [['linked-list.cu'], 1, 1],
     [['compaction.hip'], 1, 1],
     [['histogram/main.cpp', 'histogram/kernel.hip', 'histogram/reference.c'], 1, 1],
+    [STAGES, 2, 2],
   ])('%s', (files, launchCount, compiledKernels) => {
     const { status, stdout, stderr, report } = exec(files.map(sample));
     expect([status, stdout], stderr).toEqual([0, 'PASSED\n']);
@@ -80,6 +82,11 @@ describeWith('clang', canExec, "a program's mistakes", () => {
     ])
       expect(result.stdout).toContain(line);
     expect(result.stderr).toMatch(/staging, which is __shared__/);
+  });
+
+  test('a cooperative launch that cannot be resident is refused', () => {
+    const { findings } = exec([...STAGES.map(sample), '--', 'one-more']).report();
+    expect(findings.map(({ message }) => message)).toEqual([expect.stringMatching(/97 workgroups, but only 96 fit/)]);
   });
 
   test('a kernel that hangs stops the program, and keeps its output', () => {

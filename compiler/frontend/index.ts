@@ -10,6 +10,7 @@ export * from './load-module.ts';
 export {
   type CompileOptions,
   headersDirectory,
+  lenientArgs,
   type OptimizationLevel,
   SHARED_INIT_MODES,
   type SharedInit,

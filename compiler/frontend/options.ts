@@ -39,11 +39,18 @@ export function targetArgs(target: Target, waveSize: WaveSize): string[] {
   return ['-target-cpu', target.name, ...(isDefault ? [] : ['-target-feature', `+wavefrontsize${waveSize}`])];
 }
 
+/** Accepts what nvcc does. Under nvcc a function may also lack its `return`, as long as nothing uses the result. */
+export const lenientArgs = (isCuda: boolean): string[] => [
+  ...['-Wno-c++11-narrowing', '-Wno-register', '-Wno-reserved-user-defined-literal'],
+  ...(isCuda ? ['-fno-strict-return'] : []),
+];
+
 function hipArgs(clang: Clang, language: SourceLanguage, standard: string): string[] {
   return [
     ...['-x', 'hip', `-std=${standard}`, '-fcuda-is-device', '-fhip-new-launch-api', '-fcuda-allow-variadic-functions'],
     ...['-fcxx-exceptions', '-fexceptions', '-fdeprecated-macro'],
     ...clang.hostArgs,
+    ...lenientArgs(language === 'cuda'),
     ...(language === 'cuda' ? ['-DGPUDBG_CUDA=1'] : []),
     ...['-I', headersDirectory(), '-include', join(headersDirectory(), 'gpudbg', 'prelude.h')],
   ];

@@ -9,6 +9,7 @@ import {
   headersDirectory,
   InputError,
   type LoadedModule,
+  lenientArgs,
   loadModule,
   packagePath,
   readSourceText,
@@ -44,8 +45,6 @@ const COSTLY_HEADERS = ['array', 'chrono', 'functional', 'memory', 'string', 'th
   '-include',
   name,
 ]);
-/** nvcc accepts these. */
-const LENIENCE = ['-Wno-c++11-narrowing', '-Wno-register', '-Wno-reserved-user-defined-literal'];
 
 const operand = (path: string): string => (/^[-@=]/.test(path) ? `./${path}` : path);
 
@@ -151,7 +150,8 @@ class Build {
       const failure = await this.compileHost(source, object, kind === 'c' ? ['-xc'] : ['-xc++', this.standard]);
       if (!failure) return object;
       // A header may have brought in the GPU API, which the file's own text did not show.
-      if (kind === 'c' || !MENTIONS_GPU.test(failure)) throw explainGap(compileError(source.path, failure));
+      if (kind === 'c' || !(MENTIONS_GPU.test(failure) || failure.includes(headersDirectory())))
+        throw explainGap(compileError(source.path, failure));
     }
     try {
       await this.compileHalves(source, object, []).catch((error: Error) => {
@@ -187,7 +187,7 @@ class Build {
       ...this.options,
       ...{ lang: this.isCuda ? 'cuda' : 'hip', target: target.name, wave: waveSize },
       define: ['GPUDBG_STANDARD_HEADERS=1', ...(this.options.define ?? [])],
-      extraArgs: [...LENIENCE, ...extraArgs],
+      extraArgs,
     });
   }
 
@@ -197,7 +197,9 @@ class Build {
     writeFileSync(marker, Uint32Array.of(this.units.length));
     return [
       ...['-xhip', this.standard, '--cuda-host-only', `--offload-arch=${target.name}`, '-nogpuinc', '-nogpulib'],
-      ...['-fuse-cuid=none', '-fhip-new-launch-api', '-Xclang', '-fcuda-include-gpubinary', '-Xclang', marker],
+      // Clang defines a symbol with this in its name, so no two files may share it.
+      `-cuid=unit${this.units.length}`,
+      ...['-fhip-new-launch-api', '-Xclang', '-fcuda-include-gpubinary', '-Xclang', marker],
       ...['-include', join(headersDirectory(), 'gpudbg', 'prelude.h'), '-DGPUDBG_STANDARD_HEADERS=1'],
       ...[`-DGPUDBG_WAVE_SIZE=${waveSize}`, ...(this.isCuda ? ['-DGPUDBG_CUDA=1'] : [])],
       // The host half would refuse the declarations that these modes exist to allow.
@@ -208,7 +210,8 @@ class Build {
   private compileHost({ path }: SourceText, object: string, language: string[]): Promise<string | undefined> {
     const { clang, optimize = 0, include = [], define = [] } = this.options;
     return runClang(clang, [
-      ...['-c', ...language, `-O${optimize}`, '-w', ...LENIENCE, '-fno-color-diagnostics', '-ferror-limit=10'],
+      ...['-c', ...language, `-O${optimize}`, '-w', '-fno-color-diagnostics', '-ferror-limit=10'],
+      ...lenientArgs(this.isCuda),
       ...['-gdwarf-4', '-gline-tables-only', '-fno-optimize-sibling-calls'],
       ...[headersDirectory(), ...include].flatMap((folder) => ['-I', operand(folder)]),
       ...define.map((macro) => `-D${macro}`),

@@ -63,6 +63,16 @@ export function checkShape(
   return undefined;
 }
 
+/** All workgroups of a cooperative launch must be resident at once. */
+export function checkResidency({ fn }: Kernel, { grid }: Shape, mostResident: number): HostMistake | undefined {
+  if (volumeOf(grid) <= mostResident) return undefined;
+  return {
+    kind: 'api-misuse',
+    message: `${functionName(fn)} is launched cooperatively with ${volumeOf(grid)} workgroups, but only ${mostResident} fit on the device at once.`,
+    fix: 'Size the grid with OccupancyMaxActiveBlocksPerMultiprocessor, and loop in the kernel.',
+  };
+}
+
 /** Whether a kernel's finding is about a pointer that leads to no live buffer, which is most often the host's doing. */
 export const isDanglingAccess = ({ kind, message }: Finding): boolean =>
   kind === 'out-of-bounds' && /no buffer|after it was freed/.test(message);

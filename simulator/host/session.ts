@@ -11,7 +11,7 @@ import type { BuiltProgram } from './build.ts';
 import { type Channel, Disconnected, encodeWords, type Request } from './channel.ts';
 import { Copies } from './copies.ts';
 import type { ProgramFindings } from './findings.ts';
-import { checkShape } from './launch-checks.ts';
+import { checkResidency, checkShape } from './launch-checks.ts';
 import { Launches, type LaunchOptions } from './launches.ts';
 import { DEVICE_BYTES, describeBlock, isDeviceAddress, MEMORY_KINDS, Memory } from './memory.ts';
 import { Registry } from './registry.ts';
@@ -160,12 +160,14 @@ export class Session {
 
   private async launch(request: Request): Promise<void> {
     const { words } = request;
-    const [argumentList, dynamicLds, stream] = words.slice(7) as [number, number, number];
+    const [argumentList, dynamicLds, stream, mostResident] = words.slice(7) as [number, number, number, number?];
     const shape = { grid: words.slice(1, 4) as Dim3, block: words.slice(4, 7) as Dim3, dynamicLds };
     const kernel = this.registry.kernelAt(request, words[0]!);
     this.streams.checkStream(request, stream);
     const mistake = checkShape(kernel, shape, this.built.isCuda);
     if (mistake) this.findings.refuse(request, STATUS.invalidConfiguration, mistake);
+    const excess = mostResident === undefined ? undefined : checkResidency(kernel, shape, mostResident);
+    if (excess) this.findings.refuse(request, STATUS.cooperativeLaunchTooLarge, excess);
     const { findings, timing } = await this.launches.run(request, kernel, shape, argumentList);
     this.streams.microseconds += timing?.microseconds ?? 0;
     if (findings.includes('assertion')) this.stickyStatus = STATUS.assertion;

@@ -12,6 +12,7 @@ export const STATUS = {
   assertion: 710,
   alreadyRegistered: 712,
   notRegistered: 713,
+  cooperativeLaunchTooLarge: 720,
 } as const;
 
 /** Thrown to make the runtime call in progress return an error. */

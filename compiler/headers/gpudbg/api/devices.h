@@ -80,7 +80,8 @@ __GPU_CALL __GPU(GetDeviceProperties)(__GPU_PROPERTIES *properties, int device) 
   // CUDA programs test for features by this number, so it agrees with __CUDA_ARCH__.
   p.major = __GPU_PICK(facts.architecture[3] == '9' ? 9 : 10 + facts.architecture[4] - '0', 8);
   p.multiProcessorCount = facts.compute_units;
-  p.maxThreadsPerMultiProcessor = 2048;
+  // As many as the scheduler lets wait for each other, or a grid that is sized by this would deadlock.
+  p.maxThreadsPerMultiProcessor = 32 * facts.wave_size;
   p.maxBlocksPerMultiProcessor = 32;
   p.clockRate = p.clockInstructionRate = facts.clock_khz;
   p.memoryClockRate = 1600000;

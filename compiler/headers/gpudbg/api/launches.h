@@ -16,12 +16,6 @@ __GPU_CALL __GPU(LaunchKernel)(Kernel *kernel, dim3 grid, dim3 block, void **arg
   return __GPU_REQUEST("launch", kernel, grid.x, grid.y, grid.z, block.x, block.y, block.z, arguments, lds, stream);
 }
 
-template <class Kernel>
-__GPU_CALL __GPU(LaunchCooperativeKernel)(Kernel *kernel, dim3 grid, dim3 block, void **arguments, size_t lds = 0,
-                                          __GPU_STREAM) {
-  return __GPU_REQUEST("launch", kernel, grid.x, grid.y, grid.z, block.x, block.y, block.z, arguments, lds, stream);
-}
-
 template <class Kernel> __GPU_CALL __GPU(FuncGetAttributes)(__GPU(FuncAttributes) *out, Kernel *kernel) {
   struct { uint64_t lds_bytes, max_work_items; } facts = {};
   __GPU(Error_t) error = __GPU_REQUEST("describeKernel", &facts, kernel);
@@ -39,7 +33,8 @@ __GPU_CALL __GPU(OccupancyMaxActiveBlocksPerMultiprocessor)(int *groups, Kernel 
   __GPU(GetDeviceProperties)(&device, 0);
   __GPU(Error_t) error = __GPU(FuncGetAttributes)(&attributes, kernel);
   int by_lds = device.sharedMemPerMultiprocessor / ::max(attributes.sharedSizeBytes + dynamic_lds, 1);
-  *groups = ::min(::min(device.maxThreadsPerMultiProcessor / block, device.maxBlocksPerMultiProcessor), by_lds);
+  int by_waves = device.maxThreadsPerMultiProcessor / device.warpSize / ((block - 1) / device.warpSize + 1);
+  *groups = ::min(::min(by_waves, device.maxBlocksPerMultiProcessor), by_lds);
   return error;
 }
 template <class Kernel>
@@ -50,6 +45,15 @@ __GPU_CALL __GPU(OccupancyMaxPotentialBlockSize)(int *grid, int *block, Kernel *
   __GPU(Error_t) error = __GPU(OccupancyMaxActiveBlocksPerMultiprocessor)(grid, kernel, *block, lds);
   *grid *= __gpudbg::describe_device().compute_units;
   return error;
+}
+
+template <class Kernel>
+__GPU_CALL __GPU(LaunchCooperativeKernel)(Kernel *kernel, dim3 grid, dim3 block, void **arguments, size_t lds = 0,
+                                          __GPU_STREAM) {
+  int groups = 0;
+  __GPU(OccupancyMaxActiveBlocksPerMultiprocessor)(&groups, kernel, block.x * block.y * block.z, lds);
+  return __GPU_REQUEST("launch", kernel, grid.x, grid.y, grid.z, block.x, block.y, block.z, arguments, lds, stream,
+                       groups * __gpudbg::describe_device().compute_units);
 }
 
 // Tuning that changes no result.
