@@ -69,6 +69,13 @@ const KERNELS = {
     finds: 'uninitialized-read',
     body: 'int x; if (t > 2) x = 1; if (x) out[0 * t + t] = 0;',
   },
+  wideLoad: { registers: true, finds: 'misaligned-access', body: 'int4 v = *(int4 *)(in + 1); out[t] = v.w;' },
+  wideStore: { registers: true, finds: 'misaligned-access', body: 'if (t == 0) *(int2 *)(out + 1) = int2(1, 2);' },
+  unwrittenVector: {
+    registers: true,
+    finds: 'uninitialized-read',
+    body: 'int2 sum; if (t < 8) ((int2 *)out)[t] = sum;',
+  },
   padding: { registers: true, body: 'Mixed m; m.tag = t; Mixed copy = m; if (t < 2) ((Mixed *)out)[t] = copy;' },
   shared: {
     registers: true,
@@ -89,6 +96,11 @@ __device__ int last_of(int n) { int table[4]; for (int i = 0; i < n; i++) table[
 __device__ bool is_odd(int n);
 __device__ bool is_even(int n) { return n == 0 || is_odd(n - 1); }
 __device__ bool is_odd(int n) { return n != 0 && is_even(n - 1); }
+__device__ int *pick(int *other, bool own) { int local = 1; return own ? &local : other; }
+__global__ void dangling(int *in, int *out) { out[threadIdx.x] = *pick(in, threadIdx.x == 3); }
+__global__ void notDangling(int *in, int *out) { out[threadIdx.x] = *pick(in + 5, threadIdx.x == 99); }
+__global__ void arrayAsVector(int *in, int *out) {
+  char odd[1] = {}; int pair[2]; *(int2 *)pair = ((int2 *)in)[3]; out[threadIdx.x] = pair[threadIdx.x & 1] + odd[in[0]]; }
 __global__ void fresh(int *in, int *out) { for (int i = 0; i < 2; i++) { int x; if (i == 0) x = 1; out[threadIdx.x] = x; } }
 ${Object.entries(KERNELS)
   .map(([name, { body }]) => `__global__ void ${name}(int *in, int *out) { int t = threadIdx.x; ${body} }`)
@@ -162,6 +174,15 @@ describe('promotion and inlining change no result and no finding', () => {
 
 test('a variable is undefined again each time its declaration is reached', () => {
   expect(outcome(prepared, 'fresh').kinds).toEqual(['uninitialized-read']);
+});
+
+test('a returned pointer to a local variable is found where it is used, and only then', () => {
+  expect(outcome(prepared, 'dangling').kinds).toEqual(['undefined-behavior']);
+  expect(outcome(prepared, 'notDangling')).toEqual({ out: Array(16).fill(5), kinds: [] });
+});
+
+test('a local array is aligned for the vector of its size', () => {
+  expect(outcome(prepared, 'arrayAsVector')).toEqual({ out: Array(8).fill([6, 7]).flat(), kinds: [] });
 });
 
 test('an unused read of shared memory stays', () => {

@@ -84,6 +84,8 @@ export interface Instruction extends Operation {
   callee?: Value;
   /** For each argument of a call, the type that `byval` copies. */
   byValueTypes?: (IrType | undefined)[];
+  /** For each argument of a call, what its `align` claims. */
+  argumentAlignments?: (number | undefined)[];
   alignment?: number;
   ordering?: AtomicOrdering;
   failureOrdering?: AtomicOrdering;

@@ -9,6 +9,7 @@ import {
   type Value,
 } from '../ir/model.ts';
 import { I1, I8, I64, type IntType, type IrType, intType, VOID } from '../ir/types.ts';
+import { accessesOfCopy, BYTEWISE, type CopyAccesses } from './copy-accesses.ts';
 
 /** Up to this size a copy is one load and one store; beyond it, a loop. */
 const MOST_STRAIGHT_BYTES = 256;
@@ -31,10 +32,8 @@ class Expansion {
     return instruction;
   }
 
-  /** The flag `copy` tells checks that the bytes are moved, not used. */
-  move(kind: string, type: IrType, to: Value, from: Value): void {
-    const access = { alignment: 1, flags: ['copy'] };
-    this.emit('store', VOID, [kind === 'memset' ? from : this.emit('load', type, [from], access), to], access);
+  move(kind: string, type: IrType, to: Value, from: Value, { load, store } = BYTEWISE): void {
+    this.emit('store', VOID, [kind === 'memset' ? from : this.emit('load', type, [from], load), to], store);
   }
 
   repeatByte(byte: Value, unit: IntType): Value {
@@ -47,16 +46,22 @@ class Expansion {
 const unitFor = (length: bigint | undefined): IntType =>
   intType(length === undefined ? 8 : [32, 16, 8].find((bits) => length % BigInt(bits / 8) === 0n)!);
 
-function expandStraight(out: Expansion, kind: string, to: Value, from: Value, length: bigint): void {
+function expandStraight(
+  out: Expansion,
+  kind: string,
+  [to, from]: [Value, Value, Value],
+  length: bigint,
+  accesses: CopyAccesses,
+): void {
   if (length === 0n) return;
   const unit = unitFor(length);
   const type: IrType = { kind: 'array', count: Number(length) / (unit.bits / 8), element: unit };
-  if (kind !== 'memset') return out.move(kind, type, to, from);
+  if (kind !== 'memset') return out.move(kind, type, to, from, accesses);
   const word = out.repeatByte(from, unit);
   let filled: Value = { kind: 'zero', type };
   for (let index = 0; index < type.count; index++)
     filled = out.emit('insertvalue', type, [filled, word], { indices: [index] });
-  out.move(kind, type, to, filled);
+  out.move(kind, type, to, filled, accesses);
 }
 
 /** Ends the current block with a loop over the units, and goes on in a new one. Returns both new blocks. */
@@ -106,11 +111,11 @@ function copyKindOf({ callee, operands: [to, from, size] }: Instruction): string
 
 function expandBlock(module: Module, block: Block, temporaries: Block): Block[] {
   const blocks = [block];
-  const copy = (call: Instruction, kind: string, operands: [Value, Value, Value]): void => {
+  const copy = (call: Instruction, kind: string, operands: [Value, Value, Value], accesses = BYTEWISE): void => {
     const out = new Expansion(call, blocks.at(-1)!);
     const length = constantInt(operands[2]);
     if (length !== undefined && length >= 0n && length <= MOST_STRAIGHT_BYTES)
-      expandStraight(out, kind, operands[0], operands[1], length);
+      expandStraight(out, kind, operands, length, accesses);
     else blocks.push(...expandLoop(module, out, kind, operands));
   };
   for (const instruction of block.instructions.splice(0)) {
@@ -126,7 +131,7 @@ function expandBlock(module: Module, block: Block, temporaries: Block): Block[] 
     }
     instruction.byValueTypes = undefined;
     const kind = copyKindOf(instruction);
-    if (kind) copy(instruction, kind, operands as [Value, Value, Value]);
+    if (kind) copy(instruction, kind, operands as [Value, Value, Value], accessesOfCopy(module.layout, instruction));
     else blocks.at(-1)!.instructions.push(instruction);
   }
   const last = blocks.at(-1)!;

@@ -1,5 +1,5 @@
 import { pointerRoots } from '../analysis/pointer-roots.ts';
-import type { Instruction, IrFunction, Module, Value } from '../ir/model.ts';
+import { type Instruction, type IrFunction, type Module, terminatorOf, type Value } from '../ir/model.ts';
 import { VOID } from '../ir/types.ts';
 import { flowOf, instructionAt } from './editing.ts';
 
@@ -29,5 +29,24 @@ export function restartLifetimes(module: Module, fn: IrFunction): void {
       if (!object || debug?.kind !== 'declare' || debug.variable.fields.has('arg')) return instruction;
       return [instructionAt(instruction, 'call', VOID, [object], { callee }), instruction];
     });
+  }
+}
+
+/**
+ * Passes a returned pointer that may lead into the function's own variables through `gpudbg.dangling`, which makes it
+ * poison in the lanes where it does.
+ */
+export function markDanglingResults(module: Module, fn: IrFunction): void {
+  if (fn.signature.result.kind !== 'pointer') return;
+  const callee: Value = { kind: 'global', name: 'gpudbg.dangling', type: module.layout.pointerTo('flat') };
+  for (const block of fn.blocks) {
+    const exit = terminatorOf(block);
+    if (exit.opcode !== 'ret') continue;
+    const result = exit.operands[0]!;
+    const locals = pointerRoots(result).filter((root) => root.kind === 'instruction' && root.opcode === 'alloca');
+    if (locals.length === 0) continue;
+    const marked = instructionAt(exit, 'call', result.type, [result, ...locals], { callee });
+    block.instructions.splice(-1, 0, marked);
+    exit.operands = [marked];
   }
 }

@@ -1,8 +1,9 @@
 import { reachOf } from '../analysis/call-graph.ts';
 import { kernelsOf } from '../analysis/kernels.ts';
 import { globalNameOf, type Instruction, type IrFunction, instructionsOf, type Module } from '../ir/model.ts';
+import { WIDEST_ALIGNMENT } from './copy-accesses.ts';
 import { canInline, inlineCalls, sizeOfBody } from './inline.ts';
-import { restartLifetimes } from './lifetimes.ts';
+import { markDanglingResults, restartLifetimes } from './lifetimes.ts';
 import { promotePrivateMemory } from './promote.ts';
 import { simplifyBlocks } from './tidy.ts';
 
@@ -12,6 +13,15 @@ const SMALL_BODY = 60;
 const GROWTH = { large: 4000, all: 30_000 };
 /** Inlined frames never share memory, so callees with much of it keep their own. */
 const MOST_INLINED_PRIVATE_BYTES = 1024;
+
+/** Programs read a local `float[4]` as a `float4`, which works because compilers keep it in registers or align it. */
+function alignPrivateObjects({ layout }: Module, fn: IrFunction): void {
+  for (const alloca of fn.blocks[0]?.instructions ?? []) {
+    if (alloca.opcode !== 'alloca') continue;
+    const bytes = Math.min(layout.sizeOf(alloca.elementType!) || 1, WIDEST_ALIGNMENT);
+    alloca.alignment = Math.max(alloca.alignment ?? 1, 2 ** Math.floor(Math.log2(bytes)));
+  }
+}
 
 class Preparation {
   /** Undefined while the function is being worked on. */
@@ -30,7 +40,9 @@ class Preparation {
       return;
     }
     this.sizes.set(fn, undefined);
+    alignPrivateObjects(this.module, fn);
     this.promote(fn);
+    markDanglingResults(this.module, fn);
     let growth = 0;
     const choose = (call: Instruction): IrFunction | undefined => {
       const callee = this.module.functions.get(globalNameOf(this.module, call.callee) ?? '');

@@ -3,6 +3,7 @@ import { chainOf, nodeField, numberField } from '../ir/metadata.ts';
 import { type Block, constantInt, type Instruction, type MetadataNode, type Value } from '../ir/model.ts';
 import { type IrType, memberType, type PointerType, structType, VOID } from '../ir/types.ts';
 import { coverRange, isInterchangeable, isPlainBytes, type Span, spansOf } from './byte-ranges.ts';
+import { accessesOfCopy } from './copy-accesses.ts';
 import { instructionAt } from './editing.ts';
 
 const MOST_PROMOTED_BYTES = 256;
@@ -86,10 +87,10 @@ export function typeCopies(layout: DataLayout, order: Block[], addresses: Addres
     // Null is not all zeros in LDS and private memory.
     if (kind === 'set' && fields.some((field) => field.kind === 'pointer' && field.bits !== 64)) return undefined;
     const type = structType(fields, true);
-    const access = { alignment: 1, flags: ['copy'] };
-    if (kind === 'set') return [instructionAt(call, 'store', VOID, [{ kind: 'zero', type }, to], access)];
-    const load = instructionAt(call, 'load', type, [from], access);
-    return [load, instructionAt(call, 'store', VOID, [load, to], access)];
+    const accesses = accessesOfCopy(layout, call);
+    if (kind === 'set') return [instructionAt(call, 'store', VOID, [{ kind: 'zero', type }, to], accesses.store)];
+    const load = instructionAt(call, 'load', type, [from], accesses.load);
+    return [load, instructionAt(call, 'store', VOID, [load, to], accesses.store)];
   };
   for (const block of order) {
     if (block.instructions.some(({ opcode }) => opcode === 'call'))

@@ -13,12 +13,12 @@ import { type Builtin, type Builtins, lookUp } from './builtin.ts';
 import { LLVM_CONTROL } from './llvm/control.ts';
 import { LLVM_FLOATS } from './llvm/floats.ts';
 import { LLVM_INTEGERS } from './llvm/integers.ts';
-import { LLVM_MEMORY } from './llvm/memory.ts';
+import { LLVM_MEMORY, PASS_MARKERS } from './llvm/memory.ts';
 import { LLVM_VECTORS } from './llvm/vectors.ts';
 
 /** Intrinsics are listed without their type suffixes. */
 const TABLES: Builtins[] = [
-  ...[LLVM_CONTROL, LLVM_INTEGERS, LLVM_FLOATS, LLVM_VECTORS, LLVM_MEMORY],
+  ...[LLVM_CONTROL, LLVM_INTEGERS, LLVM_FLOATS, LLVM_VECTORS, LLVM_MEMORY, PASS_MARKERS],
   ...[DISPATCH, WAITING, STRUCTURED_FLOW, CROSS_LANE, PERMUTATIONS, WAVE_REDUCTIONS],
   ...[ALU, FLOAT_ALU, AMDGCN_MEMORY, BUFFERS],
 ];

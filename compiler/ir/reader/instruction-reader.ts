@@ -75,11 +75,16 @@ function becomeDebugRecord({ lexer }: Readers, into: Instruction, kind: string, 
   };
 }
 
-function readArgument(readers: Readers, byValueTypes: (IrType | undefined)[]): Value {
+function readArgument(
+  readers: Readers,
+  byValueTypes: (IrType | undefined)[],
+  alignments: (number | undefined)[],
+): Value {
   const type = readers.types.read();
   const { attributes, passedType } = readers.attributes.read(isValueWord);
   const pointee = type.kind === 'pointer' ? type.pointee : undefined;
   byValueTypes.push(attributes.has('byval') ? (passedType ?? pointee) : undefined);
+  alignments.push(Number(attributes.get('align')) || undefined);
   return type.kind === 'metadata'
     ? { kind: 'metadata', type, metadata: readers.metadata.read() }
     : readers.values.read(type);
@@ -94,8 +99,10 @@ const readCall: Syntax = (readers, into) => {
   const callee = values.read(readers.layout.pointer(space));
   into.callee = callee;
   const byValueTypes: (IrType | undefined)[] = [];
+  const alignments: (number | undefined)[] = [];
   lexer.expect('(');
-  into.operands = lexer.list(')', () => readArgument(readers, byValueTypes));
+  into.operands = lexer.list(')', () => readArgument(readers, byValueTypes, alignments));
+  if (alignments.some(Boolean)) into.argumentAlignments = alignments;
   if (byValueTypes.some(Boolean)) into.byValueTypes = byValueTypes;
   attributes.readToLineEnd();
   // Operand bundles carry hints and convergence tokens, which do not change a result.

@@ -1,5 +1,5 @@
 import { constantInt, elementOf, type IrType, type PointerType, UNWRITTEN_BYTE } from '../../../compiler/index.ts';
-import type { Part } from '../../lanes/nodes.ts';
+import type { Node, Part } from '../../lanes/nodes.ts';
 import type { Lowering } from '../../lower/lowering.ts';
 import { type Address, addressOf, load, store } from '../../lower/memory.ts';
 import { advancePointer, choose } from '../../lower/operations.ts';
@@ -89,6 +89,18 @@ const startLifetime: Builtin = (l, { operands, args }) => {
   });
   return [];
 };
+
+/** Takes a pointer that a function returns, and then that function's variables. */
+const dangling: Builtin = (l, { args }) => {
+  const { b } = l;
+  const [pointer, ...locals] = args.flat() as [Part, ...Part[]];
+  const isLocal = (): Node =>
+    locals.reduce((any, { allocation }) => b.op('or', any, b.op('eq', pointer.allocation!, allocation!)), b.false);
+  return [l.poisonIf(pointer, isLocal, 'a pointer to a local variable of a function that has returned')];
+};
+
+/** What gpudbg's own passes put into unoptimised code. */
+export const PASS_MARKERS: Builtins = { 'gpudbg.dangling': dangling };
 
 export const LLVM_MEMORY: Builtins = withPrefix('llvm.', {
   'masked.load': maskedLoad('consecutive'),
