@@ -22,6 +22,10 @@ const run = openClProgram(
     float seen = atomic_load(sum);
     while (!atomic_compare_exchange_weak(sum, &seen, seen + 0.5f));
   }
+  kernel void shared_guess(global atomic_int *cells, global int *guess) {
+    atomic_compare_exchange_strong(cells + ID, guess + (ID == 5), 1);
+    if (ID == 70) guess[2] = guess[0];
+  }
   #define PUBLISH(name, order, scope) kernel void name(global atomic_int *flag, global int *data) { \\
     if (ID == 0) { data[0] = 7; atomic_store_explicit(flag, 1, order, scope); } \\
     else if (atomic_load_explicit(flag, memory_order_acquire, scope)) data[1] = data[0]; }
@@ -94,6 +98,11 @@ describe('atomics', () => {
 
   it('write back what a failed exchange saw', () => {
     expect(run('exchange_loop', { sum: 'f32[1]' }, { block: [100] })).toMatchObject({ sum: [50], kinds: [] });
+  });
+
+  it('write the expected value only where an exchange fails', () => {
+    const { guess, kinds } = run('shared_guess', { cells: 'i32[80]:4', guess: 'i32[3]:4,9,0' }, { block: [80] });
+    expect([guess, kinds]).toEqual([[4, 4, 4], []]);
   });
 
   it('order memory as their order and scope say', () => {

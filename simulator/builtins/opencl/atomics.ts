@@ -4,6 +4,7 @@ import { atomicUpdate } from '../../lower/atomics.ts';
 import type { Lowering } from '../../lower/lowering.ts';
 import { type AccessOptions, addressOf, load, store } from '../../lower/memory.ts';
 import { toInteger } from '../../lower/pieces.ts';
+import { predicated } from '../../lower/predication.ts';
 import { fence } from '../../lower/synchronisation.ts';
 import { type Builtin, type BuiltinCall, type Builtins, withPrefix } from '../builtin.ts';
 import { signOf } from './mangling.ts';
@@ -74,7 +75,8 @@ const compareExchange: Builtin = (l, call) => {
   const expected = load(l, place, type);
   const found = atomicUpdate(l, 'cmpxchg', addressOf(l, operands[0]!), type, [expected, args[2]!], { atomicity });
   const isEqual = b.op('eq', toInteger(b, found[0]!.node), toInteger(b, expected[0]!.node));
-  store(l, place, intType((type as ScalarType).bits), [{ ...found[0]!, node: toInteger(b, found[0]!.node) }]);
+  const bits = [{ ...found[0]!, node: toInteger(b, found[0]!.node) }];
+  predicated(l, b.op('not', isEqual), () => store(l, place, intType((type as ScalarType).bits), bits));
   return [l.derived(isEqual, found)];
 };
 
