@@ -149,6 +149,14 @@ describeWith('clang 19 or later', !!system, 'source through a system clang', () 
       expect(refusal(['run', unwritten])).toMatch(/unwritten\.cu:4:17: [\s\S]*placement new/);
     });
 
+    test('a lambda may capture the object by reference, and never gets a copy', () => {
+      const body = (capture) =>
+        `__shared__ Cell c[2];\nauto get = [${capture}] { return c[1].n; };\nc[1].n = 3; *out = get();`;
+      const flags = ['--shared-init', 'nvcc', ...ONE];
+      expect(outOf([write('reference.cu', '', body('&')), ...flags])).toEqual([3]);
+      expect(refusal(['run', write('copy.cu', '', body('=')), ...flags])).toMatch(/copy\.cu:5.*object c by value/);
+    });
+
     test('an initial value is refused in every mode, and a sized extern array only by clang', () => {
       const initial = write('initial.cu', '', '__shared__ int x = 0; *out = x;');
       for (const mode of ['clang', 'nvcc', 'nvcc-legacy'])

@@ -1,8 +1,15 @@
 import { pointerRoots } from '../analysis/pointer-roots.ts';
 import { InputError } from '../errors.ts';
 import { pathOfFile, placesOf } from '../ir/locations.ts';
-import { nodeField, textField } from '../ir/metadata.ts';
-import { globalNameOf, type Instruction, type IrFunction, instructionsOf, type Module } from '../ir/model.ts';
+import { asNode, chainOf, nodeField, numberField, textField } from '../ir/metadata.ts';
+import {
+  globalNameOf,
+  type Instruction,
+  type IrFunction,
+  instructionsOf,
+  type MetadataNode,
+  type Module,
+} from '../ir/model.ts';
 import { plainName } from '../ir/names.ts';
 import { readModule } from '../ir/reader/module-reader.ts';
 import type { Compilation } from './compilation.ts';
@@ -94,6 +101,14 @@ class SharedObjects {
         column,
       });
     };
+    const { variable } = declaration.debug!;
+    const capture = this.captureByValue(fn, variable);
+    if (capture) {
+      throw new InputError(
+        `the nvcc modes cannot model a lambda that captures the __shared__ object ${textField(variable, 'name')} by value. A __shared__ object is never copied into a lambda, so capturing it by reference means the same`,
+        { file, line: numberField(capture, 'line') ?? line },
+      );
+    }
     const [, local, type, alignment] =
       /^\s*(%\S+) = alloca (.*)(, align \d+)/.exec(lines[alloca.line - 1]!) ?? refuse();
     const symbol = `@${irString(`${fn.name}.${textField(declaration.debug!.variable, 'name')}.${this.globals.length}`)}`;
@@ -117,6 +132,19 @@ class SharedObjects {
     const attachments = this.debugInfoFor(fn, declaration) + (hasInitializer ? this.marker(file, line, column) : '');
     this.globals.push(`${symbol} = hidden addrspace(3) global ${type} undef${alignment}${attachments}`);
     lines[alloca.line - 1] = lines[declaration.line - 1] = '';
+  }
+
+  /** The member of a lambda in `fn` that holds a copy of the variable, which only its disguise as a local allows. */
+  private captureByValue(fn: IrFunction, variable: MetadataNode): MetadataNode | undefined {
+    return [...this.module.functions.values()]
+      .flatMap(({ metadata }) => nodeField(metadata.get('dbg'), 'scope') ?? [])
+      .filter((type) => !type.fields.has('name') && chainOf(type, 'scope').includes(fn.metadata.get('dbg')!))
+      .flatMap((closure) => nodeField(closure, 'elements')?.items.map(asNode) ?? [])
+      .find(
+        (member) =>
+          textField(member, 'name') === textField(variable, 'name') &&
+          nodeField(member, 'baseType') === nodeField(variable, 'type'),
+      );
   }
 
   /** Whether the call here is the user's own `object.~Type()`. */
