@@ -24,6 +24,11 @@ test('exec without a system clang says so', () => {
   expect([status, stderr]).toEqual([3, expect.stringMatching(/system clang|only on Linux/)]);
 });
 
+test('debugger commands without --debug are refused', () => {
+  const { status, stderr } = exec([MISTAKES, '--execute', 'next']);
+  expect([status, stderr]).toEqual([2, expect.stringContaining('add --debug')]);
+});
+
 const canExec = process.platform === 'linux' && findSystemClang() !== undefined;
 
 describeWith('clang', canExec, 'sample programs', () => {

@@ -20,7 +20,7 @@ export function addExecCommand(program: Command): void {
     .option('-L, --library-folder <folder>', 'look here for libraries (repeatable)', repeatable(String))
     .optionsGroup('Debugging:')
     .option('--debug [kernel[:n]]', "open the debugger at the first launch, or at a kernel's nth")
-    .option('-x, --command <command>', 'run a debugger command at the start (repeatable)', repeatable(String))
+    .option('-x, --execute <command>', 'run a debugger command first (repeatable)', repeatable(String))
     .option('--batch', 'leave the debugger after the -x commands')
     .optionsGroup('Output:')
     .option('--report <file>', 'write the launches and findings as JSON')

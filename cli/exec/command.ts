@@ -18,7 +18,7 @@ export interface ExecFlags extends LaunchFlags {
   library?: string[];
   libraryFolder?: string[];
   debug?: string | true;
-  command?: string[];
+  execute?: string[];
   batch?: boolean;
   report?: string;
   sarif?: string;
@@ -85,7 +85,7 @@ export async function execCommand(operands: string[], args: string[], given: Exe
   const files = swallowed ? [given.debug as string, ...operands] : operands;
   const [first] = files;
   if (first === undefined) throw new InputError("name the program's files: gpudbg exec main.hip [-- ARGS]");
-  if (given.debug === undefined && (given.command || given.batch))
+  if (given.debug === undefined && (given.execute || given.batch))
     throw new InputError('-x and --batch are for the debugger; add --debug');
   // Better to say so now than after a long run.
   const misplaced = [given.report, given.sarif].find((path) => path !== undefined && !existsSync(dirname(path)));

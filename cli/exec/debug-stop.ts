@@ -30,7 +30,7 @@ export class DebugStop {
   async visit({ kernel, symbol, snapshot }: ComingLaunch): Promise<void> {
     if (!this.matches(kernel, symbol) || ++this.seen !== this.occurrence) return;
     const { openDebugger } = await import('../debug/open.ts');
-    const { command: commands, batch } = this.flags;
+    const { execute: commands, batch } = this.flags;
     await openDebugger(snapshot(), this.options, { commands, batch, output: process.stderr });
   }
 
