@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { basename } from 'node:path';
 import {
   buildLaunch,
   type CompileOptions,
@@ -23,6 +22,7 @@ import {
 import { parseSchedule, type RunOptions } from '../simulator/index.ts';
 import { mergeFlags, readDirectives } from './directives.ts';
 import type { LaunchFlags, SourceFlags } from './launch-flags.ts';
+import { scenarioCalled } from './scenario-catalogue.ts';
 
 /** FILE as a module, with its path (`source.path`), its language and its IR text (`module.source`). */
 export interface Program<Flags> extends LoadedModule {
@@ -42,8 +42,8 @@ const MOST_WARNINGS = 3;
 
 /** A bare name that is no file may be a bundled scenario. */
 function locate(file: string): string {
-  const scenario = packagePath('scenarios', file);
-  return !existsSync(file) && basename(file) === file && existsSync(scenario) ? scenario : file;
+  const scenario = existsSync(file) ? undefined : scenarioCalled(file);
+  return scenario ? packagePath('scenarios', scenario) : file;
 }
 
 /** `defaults`, such as `{ optimize: 2 }`, hold where neither the command line nor the file says otherwise. */

@@ -50,6 +50,8 @@ const dimensions =
   (least: number) =>
   (text: string): number[] => {
     if (text.split(',').length > 3) throw new InvalidArgumentError('There are at most three dimensions.');
+    if (/\dx\d/.test(text) && Number.isNaN(Number(text)))
+      throw new InvalidArgumentError('Commas part the dimensions, as in 16,16.');
     return text.split(',').map(wholeNumber(least));
   };
 
@@ -106,8 +108,11 @@ export function sourceOptions(): Option[] {
     new Option('--shared-init <mode>', "what a __shared__ object's constructor does (default: clang)").choices(
       SHARED_INIT_MODES,
     ),
-    new Option('--target <gfx>', 'gfx900, gfx90a, gfx942, gfx1030 or gfx1100'),
-    new Option('--wave <lanes>', '32 or 64').argParser(parseWave),
+    new Option(
+      '--target <gfx>',
+      "gfx900, gfx90a, gfx942, gfx1030 or gfx1100 (default: the IR's, gfx1100 for CUDA, else gfx90a)",
+    ),
+    new Option('--wave <lanes>', '32 or 64; alone, it picks a target with that size').argParser(parseWave),
   ].map((option) => option.helpGroup('Compilation:'));
 }
 
@@ -120,10 +125,11 @@ export function launchOptions(): Option[] {
     ),
     new Option('--global-offset <x,y,z>', "OpenCL's global offset").argParser(dimensions(0)),
     new Option('--dynamic-lds <bytes>', 'size of extern __shared__ memory').argParser(wholeNumber(0)),
-    new Option('--arg <name=value>', 'a parameter: n=7, in=f32[256]:iota, out=i32[64], x=@x.npy').argParser(
-      repeatable(parseAssignment),
-    ),
-    new Option('--symbol <name=value>', 'set a device variable before the launch').argParser(
+    new Option(
+      '--arg <name=value>',
+      'a parameter: n=7, in=f32[256]:iota, out=i32[64], x=@x.npy (repeatable)',
+    ).argParser(repeatable(parseAssignment)),
+    new Option('--symbol <name=value>', 'set a device variable before the launch (repeatable)').argParser(
       repeatable(parseAssignment),
     ),
     new Option('--repeat <n>', 'launch n times; buffers and device variables persist').argParser(wholeNumber(1)),
@@ -133,13 +139,15 @@ export function launchOptions(): Option[] {
       'trust',
       'ignore',
     ]),
-    new Option('--schedule <s>', 'default, reverse or seed:N'),
+    new Option('--schedule <s>', 'default, reverse, seed:N, or a string that explore printed'),
     new Option('--only-group <x,y,z>', 'run just this workgroup (repeatable)').argParser(
       repeatable((text) => toDim3(dimensions(0)(text), 0)),
     ),
     new Option('--checks <kinds>', 'all, none, or a list of finding kinds (default: all)').argParser(parseChecks),
     new Option('--max-steps <n>', 'stop after this many wave instructions').argParser(wholeNumber(1)),
-    new Option('--check <name=value>', 'the right answer for a buffer').argParser(repeatable(parseAssignment)),
+    new Option('--check <name=value>', 'the right answer for a buffer (repeatable)').argParser(
+      repeatable(parseAssignment),
+    ),
     new Option('--tolerance <rel>', 'relative difference allowed between floats (default: 4 ulp)').argParser(
       parseTolerance,
     ),

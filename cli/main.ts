@@ -11,13 +11,15 @@ export async function main(commands: ((program: Command) => void)[]): Promise<vo
     .description('A debugger and simulator for HIP, CUDA and OpenCL kernels and AMDGPU IR.')
     .version(version)
     .exitOverride()
-    .configureOutput({ outputError: (text, write) => write(printable(text)) });
+    .configureOutput({ outputError: (text, write) => write(`gpudbg: ${printable(text)}`) });
   for (const addCommand of commands) addCommand(program);
 
   // A reader such as `head` may stop early, which is no error.
   process.stdout.on('error', (error: NodeJS.ErrnoException) =>
     process.exit(error.code === 'EPIPE' ? process.exitCode : reportFailure(error)),
   );
+  // With nowhere left to complain, the exit status must still be the command's own.
+  process.stderr.on('error', () => {});
   try {
     await program.parseAsync();
   } catch (error) {

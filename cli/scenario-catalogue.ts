@@ -41,11 +41,13 @@ export const scenarioNames = (): string[] =>
     .sort((a, b) => (parse(a).name < parse(b).name ? -1 : 1));
 
 /** The extension may be left out. */
+export const scenarioCalled = (wanted: string): string | undefined =>
+  scenarioNames().find((known) => known === wanted || parse(known).name === wanted);
+
 export function findScenario(wanted: string): Scenario {
-  const names = scenarioNames();
-  const name = names.find((known) => known === wanted) ?? names.find((known) => parse(known).name === wanted);
+  const name = scenarioCalled(wanted);
   if (name) return readScenario(name);
-  const similar = names.filter((known) => known.includes(parse(wanted).name));
+  const similar = scenarioNames().filter((known) => known.includes(parse(wanted).name));
   const hint = similar.length > 0 ? `did you mean ${similar.join(' or ')}?` : '`gpudbg scenarios` lists them';
   throw new InputError(`there is no scenario ${wanted}; ${hint}`);
 }

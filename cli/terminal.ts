@@ -1,5 +1,7 @@
 import { writeSync } from 'node:fs';
+import { sep } from 'node:path';
 import picocolors from 'picocolors';
+import { packagePath } from '../compiler/index.ts';
 
 export type Colours = ReturnType<typeof picocolors.createColors>;
 
@@ -8,12 +10,19 @@ export function coloursFor(stream: NodeJS.WriteStream): Colours {
   return picocolors.createColors(!NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== '0' : !!stream.isTTY && TERM !== 'dumb'));
 }
 
-/** Users' text with its control characters spelled out, so that it cannot steer the terminal. */
+const SCENARIO_FOLDER = packagePath('scenarios') + sep;
+
+/**
+ * Users' text with its control characters spelled out, so that it cannot steer the terminal. Bundled scenarios go by
+ * their bare names, since the path to an installed package would crowd out the rest of a line.
+ */
 export const printable = (text: string): string =>
-  text.replace(
-    /(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu,
-    (character) => `\\x${character.codePointAt(0)!.toString(16).padStart(2, '0')}`,
-  );
+  text
+    .replaceAll(SCENARIO_FOLDER, '')
+    .replace(
+      /(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu,
+      (character) => `\\x${character.codePointAt(0)!.toString(16).padStart(2, '0')}`,
+    );
 
 export const textWidth = (): number => Math.min(process.stdout.columns || 100, 120);
 

@@ -1,8 +1,10 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { decodeNpy, Elements, encodeNpy } from '../compiler/index.ts';
-import { gpudbg, gpudbgJson, scratch, scratchFile } from './support.ts';
+import { decodeNpy, Elements, encodeNpy, packagePath } from '../compiler/index.ts';
+import { EXECUTABLE, gpudbg, gpudbgJson, scratch, scratchFile } from './support.ts';
 
 const SCALE = `define amdgpu_kernel void @scale(ptr addrspace(1) %in, ptr addrspace(1) %out, float %by) {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
@@ -105,6 +107,8 @@ test.each([
 
 test.each([
   [['missing.ll'], /cannot read missing.ll: no such file/],
+  [['records'], /cannot read records: no such file/],
+  [[scale, '--block', '8x8'], /^gpudbg: error: .*Commas part the dimensions/],
   [[scale, '--block', '2048'], /at most 1024 work-items/],
   [[scale, '--arg', 'nope=1'], /no parameter 'nope'; its parameters: in, out, by/],
   [[scale, '--arg', 'in=7'], /--arg in=7: in is a pointer/],
@@ -118,6 +122,17 @@ test.each([
 ])('bad input %#', (args, message) => {
   const { status, stdout, stderr } = gpudbg(['run', ...args]);
   expect({ status, stdout, stderr }).toEqual({ status: 2, stdout: '', stderr: expect.stringMatching(message) });
+});
+
+test('a bundled scenario needs no extension, and only JSON gives its whole path', () => {
+  expect(gpudbg(['run', 'as1']).stdout).toMatch(/^ {2}as1\.ll:\d+: load/m);
+  expect(gpudbgJson(['run', 'as1']).findings[0].sites[0].file).toBe(packagePath('scenarios', 'as1.ll'));
+});
+
+test('bad input is status 2 even if nothing reads the message', async () => {
+  const child = spawn(process.execPath, [EXECUTABLE, 'run', 'missing.ll'], { cwd: scratch });
+  child.stderr.destroy();
+  expect(await once(child, 'exit')).toEqual([2, null]);
 });
 
 test('colour follows FORCE_COLOR and NO_COLOR', () => {

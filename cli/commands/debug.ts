@@ -34,7 +34,7 @@ export function addDebugCommand(program: Command): void {
   const command = program
     .command('debug')
     .description('step through one launch, forwards and backwards')
-    .argument('<file>', 'HIP, CUDA, OpenCL, LLVM IR, a record, or the name of a bundled scenario');
+    .argument('<file>', 'source, LLVM IR, a record, or the name of a bundled scenario');
   for (const option of launchOptions()) command.addOption(option);
   command
     .optionsGroup('Debugger:')

@@ -13,7 +13,7 @@ export function addExploreCommand(program: Command): void {
   const command = program
     .command('explore')
     .description('try many schedules, group the outcomes, and give a short schedule for each')
-    .argument('<file>', 'source, LLVM IR, or the name of a bundled scenario');
+    .argument('<file>', 'source, LLVM IR, a record, or the name of a bundled scenario');
   for (const option of launchOptions()) command.addOption(option.long === '--schedule' ? option.hideHelp() : option);
   command
     .optionsGroup('Exploration:')

@@ -80,7 +80,7 @@ export function addProfileCommand(program: Command): void {
   for (const option of launchOptions()) command.addOption(option);
   command
     .optionsGroup('Profile:')
-    .option('--sample <n>', 'time only n workgroups, and fill large buffers on demand', (text) =>
+    .option('--sample <n>', 'run only n workgroups, and fill large buffers on demand', (text) =>
       atMost(MOST_SAMPLED, wholeNumber(1)(text)),
     )
     .option(

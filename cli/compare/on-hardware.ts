@@ -45,7 +45,11 @@ function parseSeconds(text: string): number {
 
 export function addHardwareOptions(command: Command): Command {
   return command
-    .option('--device <n>', 'which device, as `gpudbg devices` numbers them (default: the first GPU)', wholeNumber(0))
+    .option(
+      '--device <n>',
+      'which device, as `gpudbg devices` numbers them (default: the first GPU, else device 0)',
+      wholeNumber(0),
+    )
     .option(
       '--code-object <file>',
       "launch this ready code object or cubin; FILE still describes the kernel's parameters",
