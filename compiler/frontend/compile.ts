@@ -10,6 +10,7 @@ import { isOpenCl, type SourceLanguage } from './languages.ts';
 import { flattenManagedVariables } from './managed-variables.ts';
 import { checkBlocks } from './opencl-blocks.ts';
 import { type CompileOptions, headersDirectory, IR_OUTPUT_ARGS, sourceArgs, targetArgs } from './options.ts';
+import { acceptPtxConstraints } from './ptx-constraints.ts';
 import {
   ADVICE,
   acceptAsNvcc,
@@ -74,7 +75,9 @@ function compileHip(compilation: Compilation, args: string[], choice: TargetChoi
       ...(hasStandardHeaders ? [STANDARD_HEADERS] : []),
       ...(disguised.length > 0 ? [...STAND_IN_MACROS, '-disable-llvm-passes'] : []),
     ]);
-    const errors = parseDiagnostics(result.diagnostics).filter(({ severity }) => severity === 'error');
+    const diagnostics = parseDiagnostics(result.diagnostics);
+    if (acceptPtxConstraints(compilation, diagnostics)) continue;
+    const errors = diagnostics.filter(({ severity }) => severity === 'error');
     const refused = refusedDeclarations(compilation, errors);
     const accepted = sharedInit === 'clang' ? [] : refused.filter(({ problem }) => problem !== 'initial value');
     if (!hasStandardHeaders && errors.some(({ message }) => MISSES_A_NAME.test(message))) hasStandardHeaders = true;

@@ -6,6 +6,7 @@ import { NotModelled } from '../../lower/pieces.ts';
 import { barrier } from '../../lower/synchronisation.ts';
 import { MEMORY_KIND } from '../../machine/memory-map.ts';
 import type { Builtin } from '../builtin.ts';
+import { findInlinePtx } from '../ptx/inline-ptx.ts';
 import { drainedSpaces, waitFor } from './waiting.ts';
 
 const NO_EFFECT = /^(s_nop|v_nop|s_sleep|s_setprio|buffer_(wbinvl1|gl[01]_inv|wbl2|inv)\w*|s_dcache_\w+)\b/;
@@ -27,7 +28,7 @@ function spacesWaitedFor(l: Lowering, statement: string): number {
 }
 
 /** Assembly that computes nothing: comments, waits, barriers, and values that pass through to hinder the optimiser. */
-export const inlineAssembly =
+const passiveAssembly =
   ({ text, constraints }: { text: string; constraints: string }): Builtin =>
   (l, { operands, args, type }) => {
     const codes = constraints.split(',').filter((code) => code && !code.startsWith('~'));
@@ -58,3 +59,6 @@ export const inlineAssembly =
       return l.partsOf({ kind: 'undef', type: output });
     });
   };
+
+export const inlineAssembly = (assembly: { text: string; constraints: string }): Builtin =>
+  findInlinePtx(assembly) ?? passiveAssembly(assembly);
