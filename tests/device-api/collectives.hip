@@ -19,5 +19,23 @@ __global__ void check(int *done) {
   __syncthreads();
   Scan(storage.scan).InclusiveSum(2, upTo);
   assert(before == rank * (rank - 1) / 2 && total == 150 * 149 / 2 && upTo == 2 * rank + 2);
+
+  __shared__ int items[300];
+  int pair[2] = {1, 10};
+  __syncthreads();
+  Scan(storage.scan).ExclusiveSum(pair, pair);
+  hipcub::BlockStore<int, 150, 2, hipcub::BLOCK_STORE_WARP_TRANSPOSE>().Store(items, pair);
+  __syncthreads();
+  hipcub::BlockLoad<int, 150, 2, hipcub::BLOCK_LOAD_STRIPED>().Load(items, pair, 200, -1);
+  assert(pair[0] == rank / 2 * 11 + rank % 2 && pair[1] == (rank < 50 ? pair[0] + 75 * 11 : -1));
+  pair[0] = pair[1] = rank;
+  Scan(storage.scan).InclusiveSum(pair, pair, total);
+  assert(pair[0] == rank * rank && pair[1] == rank * (rank + 1) && total == 150 * 149);
+
+  __shared__ hipcub::WarpScan<int, 8>::TempStorage lanes;
+  if (rank < 144) {
+    hipcub::WarpScan<int, 8>(lanes).ExclusiveSum(3, before, total);
+    assert(before == rank % 8 * 3 && total == 24);
+  }
   atomicAdd(done, 1);
 }

@@ -16,6 +16,9 @@ __global__ void check(int *done) {
   assert(__byte_perm(0x33221100, 0x77665544, 0x7250) == 0x77225500 && __dp4a(0x01ff0203, 0x01020304, 1) == 18);
   assert(__vadd4(0x01ff, 0x0102) == 0x0201 && __vaddus4(0xff, 2) == 0xff && __vsubss2(0x8000, 1) == 0x8000);
   assert(__vcmplts4(0x01ff, 0) == 0xff && __vsadu4(0x0105, 0x0302) == 5);
+  assert(__vabs4(0x80ff02) == 0x800102 && __vneg2(1) == 0xffff && __vsetltu4(0x0102, 0x0202) == 0x0100);
+  assert(__dp2a_lo(0x0002ffff, 0x0403, 1) == 6 && __dp2a_hi(0x00020001u, 0x04030000u, 0u) == 11);
+  assert(__fns(0xf0, 0, 2) == 5 && __fns(0xf0, 6, -3) == 4 && __fns(0xf0, 6, 3) == ~0u && __fns(0xf0, 3, 0) == ~0u);
   assert(min(-1, 2) == -1 && max(1u, 2) == 2 && max(NAN, 1.5f) == 1.5f && abs(-3ll) == 3);
 
   assert(near(sinf(M_PI_2), 1) && near(std::log(M_E), 1) && near(pow(2, 0.5), std::sqrt(2)) && near(powf(2, -2), 0.25));
@@ -40,6 +43,12 @@ __global__ void check(int *done) {
   assert(__half22float2(__hmul2(make_half2(1, 2), make_half2(3, 4))).y == 8 && __half2int_rd(half(-0.5f)) == -1);
   assert(__bfloat16_as_ushort(__float2bfloat16(257)) == 0x4380 && float(__nv_bfloat16(3) * __nv_bfloat16(87)) == 260);
   assert(__hisnan(__float2bfloat16(__uint_as_float(0x7f800001))));
+  volatile half kept;
+  kept = half(__nv_bfloat16(1.5f));
+  half again = kept;
+  assert(float(__nv_bfloat16(again)) == 1.5f && kept + 1 == 2.5f && __hisnan(__hmax_nan(again, CUDART_NAN_FP16)));
+  assert(__hgt2_mask(make_half2(1, 3), make_half2(2, 2)) == 0xffff0000 && __is_trivially_copyable(half));
+  assert(__hcmadd(make_half2(1, 2), make_half2(3, 4), make_half2(1, 1)) == make_half2(-4, 11));
 
   cuFloatComplex quotient = cuCdivf(make_cuComplex(-5, 10), make_cuComplex(3, 4));
   assert(near(quotient.x, 1) && near(quotient.y, 2) && sizeof(float3) == 12 && alignof(float4) == 16);

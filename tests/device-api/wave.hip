@@ -23,6 +23,7 @@ __global__ void check(int *done) {
   int same;
   assert(__match_all_sync(all, 7, &same) == all && same && !__match_all_sync(all, lane, &same));
   assert(__reduce_add_sync(all, lane) == warpSize * (warpSize - 1) / 2 && __reduce_max_sync(all, -lane) == 0);
+  assert(__reduce_add_sync(all, true) == warpSize && __shfl(lane, warpSize - 1 - lane) == warpSize - 1 - lane);
   assert(__reduce_or_sync(all, 1u << lane % 3) == 7);
 
   assert(__syncthreads_count(threadIdx.x % 3 == 0) == 86);
@@ -38,6 +39,10 @@ __global__ void check(int *done) {
     cg::coalesced_group some = cg::coalesced_threads();
     assert(some.size() == warpSize / 4 && some.thread_rank() == lane / 4 && some.shfl(lane, 2) == 9);
     assert(cg::inclusive_scan(some, 1) == lane / 4 + 1 && some.ballot(lane == 5) == 2);
+  }
+  if (lane < 30 && lane % 3 == 0) {
+    auto part = cg::tiled_partition(cg::coalesced_threads(), 4);
+    assert(part.size() == (lane < 24 ? 4 : 2) && part.shfl(lane, 0) == lane / 12 * 12);
   }
   cg::thread_group quad = cg::tiled_partition(block, 4);
   assert(quad.thread_rank() == lane % 4 && cg::binary_partition(tile, lane % 2).size() == 4);

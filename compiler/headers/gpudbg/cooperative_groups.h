@@ -18,6 +18,7 @@ public:
   __GPUDBG_DEVICE dim3 thread_index() { return dim3(threadIdx.x, threadIdx.y, threadIdx.z); }
   __GPUDBG_DEVICE dim3 group_dim() { return dim3(blockDim.x, blockDim.y, blockDim.z); }
   __GPUDBG_DEVICE dim3 dim_threads() { return group_dim(); }
+  __GPUDBG_DEVICE bool is_valid() { return true; }
 };
 __GPUDBG_DEVICE thread_block this_thread_block() { return {}; }
 
@@ -53,6 +54,11 @@ public:
   __GPUDBG_DEVICE dim3 group_dim() { return dim3(gridDim.x, gridDim.y, gridDim.z); }
   __GPUDBG_DEVICE dim3 dim_blocks() { return group_dim(); }
   __GPUDBG_DEVICE dim3 block_index() { return thread_block::group_index(); }
+  __GPUDBG_DEVICE dim3 dim_threads() { return dim3(gridDim.x * blockDim.x, gridDim.y * blockDim.y, gridDim.z * blockDim.z); }
+  __GPUDBG_DEVICE dim3 thread_index() {
+    return dim3(blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
+                blockIdx.z * blockDim.z + threadIdx.z);
+  }
 };
 __GPUDBG_DEVICE grid_group this_grid() { return {}; }
 
@@ -72,6 +78,10 @@ public:
   __GPUDBG_DEVICE_MEMBER int all(int predicate) const { return __all_sync(__lanes, predicate); }
   __GPUDBG_DEVICE_MEMBER __gpudbg::lane_mask ballot(int predicate) const { return __by_rank(__ballot(predicate)); }
   template <class T> __GPUDBG_DEVICE_MEMBER __gpudbg::lane_mask match_any(T value) const { return __by_rank(__match_any(value)); }
+  template <class T> __GPUDBG_DEVICE_MEMBER __gpudbg::lane_mask match_all(T value, int &all) const {
+    all = match_any(value) == ballot(1);
+    return all ? ballot(1) : 0;
+  }
   template <class T> __GPUDBG_DEVICE_MEMBER T shfl(T value, unsigned rank) const {
     __gpudbg::lane_mask left = __lanes;
     for (rank %= size(); rank > 0; rank--) left &= left - 1;
@@ -215,6 +225,12 @@ __GPUDBG_DEVICE thread_group tiled_partition(const thread_group &parent, unsigne
     __assert_fail("a tile's size is a power of two, up to the wave size", "cooperative_groups", 0u, "tiled_partition");
   return {parent.thread_rank() % size, size};
 }
+/// The last tile of coalesced lanes may be short.
+template <class Parent>
+__GPUDBG_DEVICE __gpudbg::when<__is_same(Parent, coalesced_group), Parent> tiled_partition(const Parent &parent, unsigned size) {
+  unsigned tile = parent.thread_rank() / size;
+  return {__match_any_sync(parent.__lanes, tile), tile, (parent.size() + size - 1) / size};
+}
 __GPUDBG_DEVICE thread_block_tile<1> this_thread() { return tiled_partition<1>(this_thread_block()); }
 
 template <class Label> __GPUDBG_DEVICE coalesced_group labeled_partition(coalesced_group parent, Label label) {
@@ -233,7 +249,17 @@ template <class Group> __GPUDBG_DEVICE unsigned group_size(const Group &group) {
 template <class Group> __GPUDBG_DEVICE void memcpy_async(const Group &group, void *to, const void *from, size_t bytes) {
   for (size_t at = group.thread_rank(); at < bytes; at += group.size()) ((char *)to)[at] = ((const char *)from)[at];
 }
+template <class Group, class T>
+__GPUDBG_DEVICE void memcpy_async(const Group &group, T *to, size_t to_count, const T *from, size_t from_count) {
+  memcpy_async(group, to, from, ::min(to_count, from_count) * sizeof(T));
+}
 template <class Group> __GPUDBG_DEVICE void wait(const Group &group) { group.sync(); }
+template <unsigned Stages, class Group> __GPUDBG_DEVICE void wait_prior(const Group &group) { group.sync(); }
+
+template <class Group, class F, class... Arguments>
+__GPUDBG_DEVICE void invoke_one(const Group &group, F &&function, Arguments &&...arguments) {
+  if (group.thread_rank() == 0) function(static_cast<Arguments &&>(arguments)...);
+}
 
 #define __GPUDBG_GROUP_OPERATION(name, expression)                                                                     \
   template <class T> struct name { __GPUDBG_DEVICE_MEMBER T operator()(T a, T b) const { return expression; } };
@@ -270,6 +296,13 @@ __GPUDBG_DEVICE T exclusive_scan(const Group &group, T value, Combine combine = 
   T before = group.shfl_up(inclusive_scan(group, value, combine), 1);
   return group.thread_rank() == 0 ? T() : before;
 }
+
+/// CUDA 11 has tiles of several waves here.
+namespace experimental {
+template <unsigned Bytes = 8, unsigned MaxSize = 1024> using block_tile_memory = cooperative_groups::block_tile_memory<MaxSize>;
+using cooperative_groups::this_thread_block;
+using cooperative_groups::tiled_partition;
+} // namespace experimental
 
 } // namespace cooperative_groups
 

@@ -54,18 +54,31 @@ __GPUDBG_DEVICE unsigned __byte_perm(unsigned low, unsigned high, unsigned selec
 __GPUDBG_DEVICE unsigned __bitextract_u32(unsigned x, unsigned offset, unsigned width) {
   return x >> (offset & 31) & ((1u << (width & 31)) - 1);
 }
+__GPUDBG_DEVICE unsigned long long __bitextract_u64(unsigned long long x, unsigned offset, unsigned width) {
+  return x >> (offset & 63) & ((1ull << (width & 63)) - 1);
+}
 __GPUDBG_DEVICE unsigned __bitinsert_u32(unsigned x, unsigned field, unsigned offset, unsigned width) {
   unsigned mask = ((1u << (width & 31)) - 1) << (offset & 31);
   return (x & ~mask) | (field << (offset & 31) & mask);
 }
 
-#define __GPUDBG_DOT4(T, Byte)                                                                                         \
+#define __GPUDBG_DOTS(T, Byte, Half)                                                                                   \
   __GPUDBG_DEVICE T __dp4a(T a, T b, T sum) {                                                                          \
     return unsigned(sum) + Byte(a) * Byte(b) + Byte(a >> 8) * Byte(b >> 8) + Byte(a >> 16) * Byte(b >> 16) +           \
            Byte(a >> 24) * Byte(b >> 24);                                                                              \
-  }
-__GPUDBG_DOT4(int, int8_t)
-__GPUDBG_DOT4(unsigned, uint8_t)
+  }                                                                                                                    \
+  __GPUDBG_DEVICE T __dp2a_lo(T a, T b, T sum) { return unsigned(sum) + Half(a) * Byte(b) + Half(a >> 16) * Byte(b >> 8); } \
+  __GPUDBG_DEVICE T __dp2a_hi(T a, T b, T sum) { return __dp2a_lo(a, b >> 16, sum); }
+__GPUDBG_DOTS(int, int8_t, int16_t)
+__GPUDBG_DOTS(unsigned, uint8_t, uint16_t)
+
+/// The position of the `offset`th set bit, counting up or down from `base`.
+__GPUDBG_DEVICE unsigned __fns(unsigned mask, unsigned base, int offset) {
+  if (offset == 0) return mask >> base & 1 ? base : ~0u;
+  for (int step = offset > 0 ? 1 : -1; base < 32; base += step)
+    if (mask >> base & 1 && (offset -= step) == 0) return base;
+  return ~0u;
+}
 
 namespace __gpudbg {
 template <class T> __GPUDBG_BOTH T smaller(T a, T b) { return __builtin_elementwise_min(a, b); }

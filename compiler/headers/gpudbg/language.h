@@ -34,6 +34,9 @@
 #define __shared__ __attribute__((shared))
 #endif
 #define __grid_constant__
+#define __device_builtin__
+#define __inline_hint__
+#define __maxnreg__(registers)
 #define __forceinline__ inline __attribute__((always_inline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)

@@ -113,6 +113,9 @@ __GPUDBG_DEVICE int __isnanf(float x) { return isnan(x); }
 __GPUDBG_DEVICE int __isinff(float x) { return isinf(x); }
 __GPUDBG_DEVICE int __finitef(float x) { return isfinite(x); }
 __GPUDBG_DEVICE int __signbitf(float x) { return signbit(x); }
+__GPUDBG_DEVICE int __isnan(double x) { return isnan(x); }
+__GPUDBG_DEVICE int __isinf(double x) { return isinf(x); }
+__GPUDBG_DEVICE int __finite(double x) { return isfinite(x); }
 __GPUDBG_DEVICE float nanf(const char *) { return __builtin_nanf(""); }
 __GPUDBG_DEVICE double nan(const char *) { return __builtin_nan(""); }
 __GPUDBG_DEVICE float powif(float x, int n) { return pow(x, n); }
@@ -128,6 +131,7 @@ namespace std { using ::isfinite; using ::isinf; using ::isnan; using ::isnormal
 __GPUDBG_DEVICE float __sinf(float x) { return sinf(x); }
 __GPUDBG_DEVICE float __cosf(float x) { return cosf(x); }
 __GPUDBG_DEVICE float __tanf(float x) { return tanf(x); }
+__GPUDBG_DEVICE float __tanhf(float x) { return tanhf(x); }
 __GPUDBG_DEVICE float __expf(float x) { return expf(x); }
 __GPUDBG_DEVICE float __exp10f(float x) { return exp10f(x); }
 __GPUDBG_DEVICE float __logf(float x) { return logf(x); }

@@ -24,11 +24,19 @@ template <class Part> __GPUDBG_DEVICE int clamped(int x) {
 #define __GPUDBG_PACKED_SIGNS(as_signed, as_unsigned, expression)                                                      \
   __GPUDBG_PACKED(as_unsigned, expression)                                                                             \
   __GPUDBG_PACKED_AS(as_signed##2, int16_t, expression) __GPUDBG_PACKED_AS(as_signed##4, int8_t, expression)
-#define __GPUDBG_PACKED_ORDER(name, op) __GPUDBG_PACKED_SIGNS(__vcmp##name##s, __vcmp##name##u, -(a op b))
+#define __GPUDBG_PACKED_ORDER(name, op)                                                                                \
+  __GPUDBG_PACKED_SIGNS(__vcmp##name##s, __vcmp##name##u, -(a op b))                                                   \
+  __GPUDBG_PACKED_SIGNS(__vset##name##s, __vset##name##u, a op b)
+#define __GPUDBG_FROM_ZERO(name, difference)                                                                           \
+  template <class = void> __GPUDBG_DEVICE unsigned name##2(unsigned x) { return difference##2(0, x); }                 \
+  template <class = void> __GPUDBG_DEVICE unsigned name##4(unsigned x) { return difference##4(0, x); }
 
 __GPUDBG_PACKED(__vadd, a + b)
 __GPUDBG_PACKED(__vsub, a - b)
 __GPUDBG_PACKED(__vavgu, (a + b + 1) / 2)
+__GPUDBG_PACKED(__vhaddu, (a + b) / 2)
+__GPUDBG_PACKED(__vseteq, a == b)
+__GPUDBG_PACKED(__vsetne, a != b)
 __GPUDBG_PACKED(__vcmpeq, -(a == b))
 __GPUDBG_PACKED(__vcmpne, -(a != b))
 __GPUDBG_PACKED_ORDER(lt, <)
@@ -40,6 +48,9 @@ __GPUDBG_PACKED_SIGNS(__vmaxs, __vmaxu, max(a, b))
 __GPUDBG_PACKED_SIGNS(__vabsdiffs, __vabsdiffu, abs(a - b))
 __GPUDBG_PACKED_SIGNS(__vaddss, __vaddus, __gpudbg::clamped<Part>(a + b))
 __GPUDBG_PACKED_SIGNS(__vsubss, __vsubus, __gpudbg::clamped<Part>(a - b))
+__GPUDBG_FROM_ZERO(__vneg, __vsub)
+__GPUDBG_FROM_ZERO(__vnegss, __vsubss)
+__GPUDBG_FROM_ZERO(__vabs, __vabsdiffs)
 
 template <class Word = unsigned> __GPUDBG_DEVICE Word __vsadu4(__gpudbg::same<Word> x, unsigned y) {
   return __dp4a(__vabsdiffu4(x, y), 0x01010101u, 0u);

@@ -90,6 +90,8 @@ __GPUDBG_VECTOR_FUNCTION __GPUDBG_VECTOR operator+(__GPUDBG_VECTOR a) { return a
 __GPUDBG_VECTOR_FUNCTION __GPUDBG_VECTOR operator~(__GPUDBG_VECTOR a) { return a ^ T(-1); }
 __GPUDBG_VECTOR_FUNCTION __GPUDBG_VECTOR &operator++(__GPUDBG_VECTOR &a) { return a += T(1); }
 __GPUDBG_VECTOR_FUNCTION __GPUDBG_VECTOR &operator--(__GPUDBG_VECTOR &a) { return a -= T(1); }
+__GPUDBG_VECTOR_FUNCTION __GPUDBG_VECTOR operator++(__GPUDBG_VECTOR &a, int) { __GPUDBG_VECTOR old = a; return ++a, old; }
+__GPUDBG_VECTOR_FUNCTION __GPUDBG_VECTOR operator--(__GPUDBG_VECTOR &a, int) { __GPUDBG_VECTOR old = a; return --a, old; }
 __GPUDBG_VECTOR_FUNCTION bool operator==(__GPUDBG_VECTOR a, __gpudbg::same<__GPUDBG_VECTOR> b) { return a.__equals(b); }
 __GPUDBG_VECTOR_FUNCTION bool operator!=(__GPUDBG_VECTOR a, __gpudbg::same<__GPUDBG_VECTOR> b) { return !a.__equals(b); }
 

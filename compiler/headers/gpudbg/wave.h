@@ -17,7 +17,21 @@ __GPUDBG_DEVICE int lane() { return __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amd
 __GPUDBG_DEVICE lane_mask ballot(bool vote) { return __builtin_amdgcn_ballot_w64(vote); }
 #endif
 
+#if GPUDBG_WAVE_SIZE == 64 && (defined(__GFX10__) || defined(__GFX11__))
+/// RDNA's permute stays within 32 lanes, so each source in the other half is read by itself.
+__GPUDBG_DEVICE int read_word(int word, int source) {
+  bool is_far = (source ^ lane()) & 32;
+  int result = __builtin_amdgcn_ds_bpermute((is_far ? lane() : source) << 2, word);
+  for (lane_mask left = ballot(is_far); left;) {
+    int next = __builtin_amdgcn_readlane(source, __builtin_ctzg(left)), value = __builtin_amdgcn_readlane(word, next);
+    if (source == next) result = value;
+    left &= ~ballot(source == next);
+  }
+  return result;
+}
+#else
 __GPUDBG_DEVICE int read_word(int word, int source) { return __builtin_amdgcn_ds_bpermute(source << 2, word); }
+#endif
 
 /// The pieces in which a struct moves between lanes. A word that held padding would count as never written.
 template <class T, bool = __has_unique_object_representations(T) && sizeof(T) % 4 == 0> struct unit_of {
@@ -136,15 +150,15 @@ template <class T> __GPUDBG_DEVICE __gpudbg::lane_mask __match_all(T value, int 
   namespace __gpudbg {                                                                                                 \
   struct name##_lanes { template <class T> __GPUDBG_DEVICE_MEMBER T operator()(T a, T b) const { return expression; } };\
   }                                                                                                                    \
-  template <class T> __GPUDBG_DEVICE T __reduce_##name##_sync(__gpudbg::lane_mask lanes, T value) {                    \
-    return __gpudbg::fold_lanes(lanes & __activemask(), value, __gpudbg::name##_lanes());                              \
+  template <class T> __GPUDBG_DEVICE decltype(+T()) __reduce_##name##_sync(__gpudbg::lane_mask lanes, T value) {       \
+    return __gpudbg::fold_lanes(lanes & __activemask(), +value, __gpudbg::name##_lanes());                             \
   }
 __GPUDBG_WAVE_REDUCTION(add, a + b)
 __GPUDBG_WAVE_REDUCTION(min, smaller(a, b))
 __GPUDBG_WAVE_REDUCTION(max, larger(a, b))
 #define __GPUDBG_BIT_REDUCTION(function, name, expression)                                                             \
   __GPUDBG_WAVE_REDUCTION(name, expression)                                                                            \
-  template <class T> __GPUDBG_DEVICE T function(__gpudbg::lane_mask lanes, T value) {                                  \
+  template <class T> __GPUDBG_DEVICE decltype(+T()) function(__gpudbg::lane_mask lanes, T value) {                     \
     return __reduce_##name##_sync(lanes, value);                                                                       \
   }
 __GPUDBG_BIT_REDUCTION(__reduce_and_sync, bit_and, a & b)
