@@ -24,6 +24,10 @@ export class BarrierDivergence implements Observer {
 
   constructor(private readonly machine: Machine) {}
 
+  ignoresGroups(): number {
+    return Number.POSITIVE_INFINITY;
+  }
+
   barrier(group: Workgroup): void {
     const first = group.waves.find(({ status }) => status === 'barrier')!;
     const isElsewhere = (wave: Wave): boolean =>

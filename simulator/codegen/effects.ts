@@ -4,7 +4,7 @@ import type { AccessSite } from '../machine/access.ts';
 import type { HostFunction } from '../machine/host-call.ts';
 import { CALL_VALUES, CONTROL, MEMORY_KIND, UNDEFINED_BYTES } from '../machine/memory-map.ts';
 import { type Code, call, when } from '../wasm/code.ts';
-import { i32, i64, isNonZero64, writeWord } from '../wasm/instructions.ts';
+import { i32, i64, isNonZero64, readWord, writeWord } from '../wasm/instructions.ts';
 import { accessHelper, clearUndefinedBytes, splittingHelper } from './access-helper.ts';
 import type { EffectContext } from './effect-context.ts';
 import { forEachLane, inRow, loadScalar, storeScalar } from './lane-code.ts';
@@ -24,7 +24,8 @@ export interface HostOptions {
   removable?: boolean;
   uniform?: boolean;
   suspends?: boolean;
-  isBarrier?: boolean;
+  /** Call only while the word at this address is not zero. */
+  onlyWhile?: number;
 }
 
 /** Calls a TypeScript function once for the wave. */
@@ -38,10 +39,9 @@ export function hostEffect(b: LaneBuilder, options: HostOptions, run: HostFuncti
     removable: pure || options.removable,
     guarded: guard !== undefined,
     suspends,
-    isBarrier: options.isBarrier,
     emit(context, all) {
       const args = guard ? all.slice(1) : all;
-      id ??= context.runtime.hosts.push({ site, run, args, results, guard: guard && all[0] }) - 1;
+      id ??= context.runtime.hosts.push({ site, run, args, results, guard: guard && all[0], isPure: !!pure }) - 1;
       const homes = [...args, ...results].map((node) =>
         node.varying ? context.home(node) : i32.or(context.home(node), n(1)),
       );
@@ -49,7 +49,7 @@ export function hostEffect(b: LaneBuilder, options: HostOptions, run: HostFuncti
       const once = pure && !args.some((arg) => arg.varying || arg.type === 'mask');
       const lanes = guard ? i64.and(context.scalar(all[0]!), context.exec) : once ? firstLane : context.exec;
       const invoke = [passRows(homes), i64.store(n(0), lanes, CONTROL.mask), call(context.runtime.imports.host, n(id))];
-      if (!guard) return invoke;
+      if (!guard) return options.onlyWhile === undefined ? invoke : when(readWord(options.onlyWhile), invoke);
       return when(
         isNonZero64(lanes),
         invoke,
@@ -58,6 +58,17 @@ export function hostEffect(b: LaneBuilder, options: HostOptions, run: HostFuncti
     },
   });
   return results;
+}
+
+/** Ends the segment at a workgroup barrier that orders the given `MEMORY_KIND` bits. */
+export function barrierEffect(b: LaneBuilder, spaces: Node): void {
+  b.effect([readFirstLane(b, spaces)], [], {
+    variation: 'uniform',
+    suspends: true,
+    isBarrier: true,
+    emit: (context, args) => writeWord(CONTROL.barrierSpaces, context.scalar(args[0]!)),
+  });
+  b.forgetExpressions();
 }
 
 /** The value that one lane holds. Both the lane's number and the result are uniform; inactive lanes hold 0. */

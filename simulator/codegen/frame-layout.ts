@@ -7,6 +7,7 @@ import { FRAME } from '../machine/memory-map.ts';
 const MAX_SEGMENT_NODES = 256;
 
 export const suspends = (step: Step): boolean => step.nodes.some((node) => node.effect?.suspends);
+export const isBarrier = (step: Step): boolean => step.nodes.some((node) => node.effect?.isBarrier);
 
 function cutSegments(fn: LaneFunction): void {
   for (const { steps } of fn.blocks) {

@@ -1,4 +1,5 @@
 import type { LaneFunction, Step } from '../lanes/nodes.ts';
+import { ENTRY_POINT_BITS } from '../machine/memory-map.ts';
 import type { Runtime } from '../machine/runtime.ts';
 import { compileRegion, type RegionCode, type RegionOptions } from './region.ts';
 
@@ -13,6 +14,8 @@ export interface EntryPoint {
 
 /** A function's WebAssembly, generated piece by piece as execution reaches it. */
 export class FunctionCode {
+  /** The address of a word for each step, which holds its entry point once it has one, for the express loop. */
+  readonly entryPoints: number;
   /** The segments of the region that each step belongs to. */
   private readonly regions: Step[][][] = [];
   private readonly segmentEntries: (EntryPoint | undefined)[] = [];
@@ -23,6 +26,7 @@ export class FunctionCode {
     readonly fn: LaneFunction,
     readonly options: RegionOptions,
   ) {
+    this.entryPoints = runtime.memory.allocate(4 * fn.steps.length);
     let region: Step[][] = [];
     let nodes = 0;
     for (const step of fn.steps) {
@@ -40,8 +44,12 @@ export class FunctionCode {
   segmentAt(pc: number): EntryPoint {
     if (!this.segmentEntries[pc]) {
       const segments = this.regions[pc]!;
-      const code = compileRegion(this.runtime, this.fn, segments, this.options);
-      for (const [entry, steps] of segments.entries()) this.segmentEntries[steps[0]!.pc] = { code, entry };
+      const region = compileRegion(this.runtime, this.fn, segments, this.options);
+      const place = this.runtime.linker.publish(region);
+      segments.forEach((steps, entry) => {
+        this.segmentEntries[steps[0]!.pc] = { code: region.instance as RegionCode, entry };
+        this.runtime.memory.words[this.entryPoints / 4 + steps[0]!.pc] = (place << ENTRY_POINT_BITS) | entry;
+      });
     }
     return this.segmentEntries[pc]!;
   }
@@ -59,7 +67,7 @@ export class FunctionCode {
         this.fn,
         nearby.map((step) => [step]),
         { waveSize: this.options.waveSize },
-      );
+      ).instance as RegionCode;
       for (const [entry, step] of nearby.entries()) this.stepEntries[step.pc] = { code, entry };
     }
     return this.stepEntries[pc]!;

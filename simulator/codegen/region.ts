@@ -15,7 +15,7 @@ import {
   when,
 } from '../wasm/code.ts';
 import { i32, i64, isNonZero64, readWord, writeWord } from '../wasm/instructions.ts';
-import { suspends } from './frame-layout.ts';
+import { isBarrier, suspends } from './frame-layout.ts';
 import { QuadRange } from './lane-code.ts';
 import { emitSegment } from './segment.ts';
 import { type RegionLocals, SegmentValues } from './segment-values.ts';
@@ -119,7 +119,7 @@ class RegionEmitter {
       this.admit(steps),
       startsBlock ? enterBlock : [],
       emitSegment(new SegmentValues(this.runtime, this.region, this.options.waveSize), steps),
-      suspends(last) ? exitWith(EXIT.moved, last.pc + 1) : [],
+      suspends(last) ? exitWith(isBarrier(last) ? EXIT.barrier : EXIT.moved, last.pc + 1) : [],
       goesRound ? when(goesRound, this.jump(header.steps[0]!.pc, index)) : [],
     ];
   }
@@ -130,12 +130,12 @@ export function compileRegion(
   fn: LaneFunction,
   segments: Step[][],
   options: RegionOptions,
-): RegionCode {
+): Callable {
   const name = `${fn.source.name.slice(0, 60)}+${segments[0]![0]!.pc}`.replace(/[^ -~]/g, '_');
   const callable = new Callable(name, ['i32', 'i32'], 'i32', (locals, frame, entry) => {
     const region: RegionLocals = { locals, frame: frame!, exec: locals.take('i64'), quads: new QuadRange(locals) };
     return new RegionEmitter(runtime, fn, segments, options, region, entry!).emit();
   });
   runtime.linker.compile(callable);
-  return callable.instance as RegionCode;
+  return callable;
 }

@@ -1,19 +1,18 @@
 import { type AtomicOrdering, asNode, type Instruction } from '../../compiler/index.ts';
+import { barrierEffect } from '../codegen/effects.ts';
 import type { Part } from '../lanes/nodes.ts';
-import { MEMORY_KIND } from '../machine/memory-map.ts';
+import { CONTROL, MEMORY_KIND } from '../machine/memory-map.ts';
 import type { Lowering } from './lowering.ts';
 
 export const ALL_SHARED_MEMORY = MEMORY_KIND.global | MEMORY_KIND.lds;
 
 /** A workgroup barrier. `spaces` says, as `MEMORY_KIND` bits in a uniform `i32`, which memory it orders. */
 export function barrier(l: Lowering, spaces = l.b.i32(ALL_SHARED_MEMORY)): void {
-  l.suspend({ args: [spaces], isBarrier: true }, (call) =>
-    call.machine.arriveAtBarrier(call.site, call.word(0, call.firstLane)),
-  );
+  barrierEffect(l.b, spaces);
 }
 
 export function fence(l: Lowering, ordering: AtomicOrdering, scope: string, spaces = l.b.i32(ALL_SHARED_MEMORY)): void {
-  l.host({ args: [spaces] }, (call) => {
+  l.host({ args: [spaces], onlyWhile: CONTROL.observeFences }, (call) => {
     for (const observer of call.machine.observers)
       observer.fence?.(call, { ordering, scope, spaces: call.word(0, call.firstLane) });
   });
@@ -21,7 +20,7 @@ export function fence(l: Lowering, ordering: AtomicOrdering, scope: string, spac
 
 /** A point at which the lanes of one wave are ordered with each other. */
 export function waveBarrier(l: Lowering): void {
-  l.host({}, (call) => {
+  l.host({ onlyWhile: CONTROL.observeFences }, (call) => {
     for (const observer of call.machine.observers) observer.waveBarrier?.(call);
   });
 }

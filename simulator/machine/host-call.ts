@@ -16,6 +16,8 @@ export interface HostSite {
   args: Node[];
   results: Node[];
   guard?: Node;
+  /** Whether it needs to know nothing of the running wave. */
+  isPure: boolean;
 }
 
 /** One such call: its lanes, and their arguments and results by position. Valid only during the call. */

@@ -2,6 +2,7 @@ import { type Dim3, errorPlaceOf, InputError, type Launch } from '../../compiler
 import { Findings } from '../checks/findings.ts';
 import { Origins } from '../checks/origins.ts';
 import type { Site, Step } from '../lanes/nodes.ts';
+import { Express } from '../scheduling/express.ts';
 import type { Schedule } from '../scheduling/schedule.ts';
 import { initialState, Scheduler } from '../scheduling/scheduler.ts';
 import type { Allocation, Allocations } from './allocations.ts';
@@ -25,7 +26,7 @@ export interface MachineOptions {
   maxSteps?: number;
 }
 
-/** Where `advance` pauses. An inspectable program pauses exactly there, any other at the end of a turn. */
+/** Where `advance` pauses. An inspectable program pauses exactly there, any other at the end of a turn soon after. */
 export interface Pause {
   /** On the timeline. */
   at?: number;
@@ -42,6 +43,7 @@ export class Machine {
   readonly storage: WorkgroupStorage;
   readonly ldsAllocations: Allocation[];
   readonly scheduler: Scheduler;
+  readonly express = new Express(this);
   readonly pointers = new Pointers(this);
   readonly findings = new Findings(this);
   readonly origins = new Origins(this);
@@ -78,9 +80,11 @@ export class Machine {
     const { state, scheduler, program } = this;
     program.device.runtime.machine = this;
     const exactlyAt = program.options.inspectable ? at : Number.POSITIVE_INFINITY;
+    this.refreshObservation();
     while (!state.isFinished) {
+      const handedOver = state.residents.length === 0 ? this.express.run(at) : undefined;
       const turn = state.turn ?? scheduler.beginTurn();
-      if (!turn || !this.runTurn(turn, exactlyAt, before)) return;
+      if (!turn || !this.runTurn(turn, exactlyAt, before, handedOver)) return;
       scheduler.endTurn(turn);
       if (state.time >= at && at !== exactlyAt) return;
     }
@@ -114,8 +118,15 @@ export class Machine {
 
   /** Applies a change of any observer's `wantsAllAccesses` or `wantsBlocks`. */
   refreshObservation(): void {
-    this.memory.words[CONTROL.observeAll / 4] = Number(this.observers.some((observer) => observer.wantsAllAccesses));
-    this.memory.words[CONTROL.observeBlocks / 4] = Number(this.observers.some((observer) => observer.wantsBlocks));
+    const { words } = this.memory;
+    words[CONTROL.observeAll / 4] = 0;
+    words[CONTROL.observeBlocks / 4] = 0;
+    words[CONTROL.observeFences / 4] = 0;
+    for (const observer of this.observers) {
+      if (observer.wantsAllAccesses) words[CONTROL.observeAll / 4] = 1;
+      if (observer.wantsBlocks) words[CONTROL.observeBlocks / 4] = 1;
+      if (observer.fence || observer.waveBarrier) words[CONTROL.observeFences / 4] = 1;
+    }
   }
 
   enterBlock(index: number): void {
@@ -123,12 +134,6 @@ export class Machine {
     const block = this.program.functions[frame.functionId]!.fn.blocks[index]!;
     const lanes = this.memory.longs[(this.addressOfFrame(wave, frame) + FRAME.exec) >>> 3]!;
     for (const observer of this.observers) observer.block?.(wave, block, lanes);
-  }
-
-  arriveAtBarrier(site: Site, spaces: number): void {
-    const lanes = this.memory.longs[CONTROL.mask / 8]!;
-    this.wave.status = 'barrier';
-    this.wave.arrival = { functionId: this.frame.functionId, pc: site.pc, lanes, spaces, time: this.timeOf(site) };
   }
 
   /** Ends work-items of the running wave. From a call-out, it takes effect only if that suspends. */
@@ -170,47 +175,79 @@ export class Machine {
     this.wave = wave;
   }
 
-  /** Runs one piece of generated code, and returns why it stopped. */
+  /** Takes over a call of generated code that the express loop made with this budget. */
+  adoptCall(wave: Wave, budget: number): void {
+    this.wave = wave;
+    this.frame = wave.frames[0]!;
+    this.budget = budget;
+  }
+
+  countThreadInstructions(): void {
+    const { words } = this.memory;
+    const at = CONTROL.threadInstructions / 4;
+    this.state.threadInstructions += words[at]! + words[at + 1]! * 2 ** 32;
+    words[at] = 0;
+    words[at + 1] = 0;
+  }
+
+  /** Runs one piece of generated code, and returns its `EXIT`. */
   private execute(turn: Turn, frame: Frame, isFine: boolean, budget: number): number {
-    const { memory, state } = this;
     const functionCode = this.program.functions[frame.functionId]!;
     const { code, entry } = isFine ? functionCode.stepAt(frame.pc) : functionCode.segmentAt(frame.pc);
     const stack = this.storage.stackOf(turn.wave);
-    memory.words[CONTROL.origins / 4 + 2] = stack;
-    memory.words[CONTROL.budget / 4] = budget;
-    memory.words[CONTROL.fuel / 4] = turn.fuel;
+    const { words } = this.memory;
+    words[CONTROL.origins / 4 + 2] = stack;
+    words[CONTROL.budget / 4] = budget;
+    words[CONTROL.fuel / 4] = turn.fuel;
     this.budget = budget;
     this.frame = frame;
-    const exit = code(stack + frame.offset, entry);
-    const { words } = memory;
-    const steps = budget - words[CONTROL.budget / 4]!;
-    state.time += steps;
-    turn.wave.steps += steps;
-    state.idleEvents += turn.fuel - words[CONTROL.fuel / 4]!;
-    state.threadInstructions +=
-      words[CONTROL.threadInstructions / 4]! + words[CONTROL.threadInstructions / 4 + 1]! * 2 ** 32;
-    words[CONTROL.threadInstructions / 4] = 0;
-    words[CONTROL.threadInstructions / 4 + 1] = 0;
-    turn.fuel = words[CONTROL.fuel / 4]!;
-    frame.pc = exit >> EXIT_BITS;
-    return exit & ((1 << EXIT_BITS) - 1);
+    return code(stack + frame.offset, entry);
   }
 
-  /** Returns false on a pause. Long segments run wherever they fit, and single steps in between. */
-  private runTurn(turn: Turn, pauseAt: number, before: Pause['before']): boolean {
+  /** Brings the records up to date with what generated code has done, and returns why it stopped. */
+  private account(turn: Turn, frame: Frame, exit: number): number {
+    const { state } = this;
+    const { words, longs } = this.memory;
+    const { wave } = turn;
+    const steps = this.budget - words[CONTROL.budget / 4]!;
+    state.time += steps;
+    wave.steps += steps;
+    state.idleEvents += turn.fuel - words[CONTROL.fuel / 4]!;
+    this.countThreadInstructions();
+    turn.fuel = words[CONTROL.fuel / 4]!;
+    frame.pc = exit >> EXIT_BITS;
+    const reason = exit & ((1 << EXIT_BITS) - 1);
+    if (reason === EXIT.finished) popFrame(this, wave);
+    if (reason !== EXIT.barrier) return reason;
+    wave.status = 'barrier';
+    wave.arrival = {
+      functionId: frame.functionId,
+      pc: frame.pc - 1,
+      lanes: longs[(this.addressOfFrame(wave, frame) + FRAME.exec) >>> 3]!,
+      spaces: words[CONTROL.barrierSpaces / 4]!,
+      time: state.time - 1,
+    };
+    return reason;
+  }
+
+  /**
+   * Returns false on a pause. Long segments run wherever they fit, and single steps in between. `handedOver` is the
+   * `EXIT` with which the express loop left this turn.
+   */
+  private runTurn(turn: Turn, pauseAt: number, before: Pause['before'], handedOver?: number): boolean {
     const { wave } = turn;
     const { state } = this;
     this.enter(wave);
-    for (const observer of this.observers) observer.turn?.(wave);
-    let [isBeforeStep, wasDeclined] = [false, false];
-    while (wave.status === 'ready') {
-      const frame = wave.frames[wave.frames.length - 1]!;
+    if (handedOver === undefined) for (const observer of this.observers) observer.turn?.(wave);
+    let isBeforeStep = false;
+    let wasDeclined = false;
+    for (let exit = handedOver; exit !== undefined || wave.status === 'ready'; exit = undefined) {
+      const frame = exit === undefined ? wave.frames[wave.frames.length - 1]! : this.frame;
       const isFine: boolean = wasDeclined || this.stepOf(frame).segment !== frame.pc;
       const budget = isFine ? Number(isBeforeStep) : Math.max(0, Math.min(MAX_BUDGET, pauseAt - state.time));
-      const exit = this.execute(turn, frame, isFine, budget);
-      if (exit === EXIT.fuel) return true;
-      if (exit === EXIT.finished) popFrame(this, wave);
-      isBeforeStep = exit === EXIT.budget;
+      const reason = this.account(turn, frame, exit ?? this.execute(turn, frame, isFine, budget));
+      if (reason === EXIT.fuel) return true;
+      isBeforeStep = reason === EXIT.budget;
       wasDeclined = isBeforeStep && !isFine && this.program.options.inspectable;
       if (isBeforeStep && (state.time >= pauseAt || before?.(wave, this.stepOf(frame)))) return false;
       // Calls are no events, so endless recursion must meet the step limit here.

@@ -29,6 +29,10 @@ export const CONTROL = {
   observeAll: reserve(4),
   /** Non-zero makes every block entry call the observers. */
   observeBlocks: reserve(4),
+  /** Non-zero makes every fence and wave barrier call the observers. */
+  observeFences: reserve(4),
+  /** The `MEMORY_KIND` bits that the barrier just reached orders. */
+  barrierSpaces: reserve(4),
   /** Non-zero while `UNDEFINED_BYTES` holds anything. */
   hasUndefinedBytes: reserve(4),
 
@@ -52,6 +56,49 @@ export const CONTROL = {
   globalOffset: reserve(24),
   dimensions: reserve(4),
 } as const;
+
+/** What scheduling/express.ts shares with its loop. */
+export const EXPRESS = {
+  /** Cleared when a call-out has taken the workgroup over. */
+  isRunning: reserve(4),
+  /** How many workgroups may run, and how many have. */
+  groups: reserve(4),
+  ended: reserve(4),
+  /** At this budget no further workgroup starts, and below the next one no further turn. */
+  pauseBudget: reserve(4),
+  lastBudget: reserve(4),
+  quantum: reserve(4),
+  patience: reserve(4),
+  /** Workgroup starts and barriers before the race filter's epochs run out. */
+  epochsLeft: reserve(4),
+  entryPoints: reserve(4),
+  wavesEnd: reserve(4),
+  allWaves: reserve(4),
+  ldsBytes: reserve(4),
+  privateStart: reserve(4),
+  privateBytes: reserve(4),
+  longestWave: reserve(4),
+
+  // The running workgroup.
+  wave: reserve(4),
+  turnBudget: reserve(4),
+  idleEvents: reserve(4),
+  /** One bit for each wave. The others have all stopped with the `EXIT` in `stop`. */
+  ready: reserve(4),
+  stop: reserve(4),
+  /** The `MEMORY_KIND` bits that all of their barriers order. */
+  spaces: reserve(4),
+} as const;
+/** `exit` and `steps` are cleared as one. `arrival` is the `EXIT` of the latest barrier. */
+export const EXPRESS_WAVE = {
+  ...{ lanes: 0, exit: 8, steps: 12, frame: 16, itemRow: 20, firstThread: 24 },
+  ...{ arrival: 28, arrivalBudget: 32, spaces: 36 },
+} as const;
+export const EXPRESS_WAVE_SHIFT = 6;
+export const EXPRESS_WAVES = reserve(32 << EXPRESS_WAVE_SHIFT);
+export const MAX_EXPRESS_GROUPS = 4096;
+/** The budget that each workgroup left. */
+export const EXPRESS_ENDS = reserve(4 * MAX_EXPRESS_GROUPS);
 
 /** For each nibble of a lane mask, the four lanes as all ones or all zeros. */
 export const LANE_SELECTORS = reserve(16 * 16);
@@ -132,5 +179,7 @@ export const FRAME = {
 export const APERTURE = { lds: 0x10000, private: 0x20000, code: 0x7e00, global: 0x7f00 } as const;
 
 /** Why generated code returned. The step to go on from is in the bits above. */
-export const EXIT = { moved: 0, budget: 1, fuel: 2, finished: 3 } as const;
-export const EXIT_BITS = 2;
+export const EXIT = { moved: 0, budget: 1, fuel: 2, finished: 3, barrier: 4 } as const;
+export const EXIT_BITS = 3;
+/** An entry point is a place in the linker's table, above this many bits for the number of a segment. */
+export const ENTRY_POINT_BITS = 8;

@@ -13,6 +13,18 @@ export interface Fence {
   spaces: number;
 }
 
+/** Consecutive workgroups that the express loop has run. The machine's state is still that from before them. */
+export interface PassedGroups {
+  first: number;
+  /** How many have ended, and when each did. */
+  count: number;
+  endOf(place: number): number;
+  /** Whether one more has begun, whose remaining events follow. */
+  isMidway: boolean;
+  /** The most steps that one of their waves has run. */
+  longestWave: number;
+}
+
 /**
  * Checks, the timing model and the debugger watch a run through these events, and never change it. Accesses and
  * blocks are too frequent to report unasked: see `Machine.observeAllocation` and `Machine.refreshObservation`. An
@@ -32,4 +44,10 @@ export interface Observer {
   launchStart?(): void;
   groupStart?(group: Workgroup): void;
   groupEnd?(group: Workgroup): void;
+  /**
+   * For how many workgroups, from this index on, `groupsPassed` can stand in for the start, turns, ordinary barriers
+   * and end. Without it, an observer of any of those keeps the express loop from running.
+   */
+  ignoresGroups?(first: number): number;
+  groupsPassed?(passed: PassedGroups): void;
 }

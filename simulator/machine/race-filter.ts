@@ -112,6 +112,33 @@ export class RaceFilter implements Observer {
     words[CONTROL.epochs / 4 + 1] = epochs.lds << STAMP.epochShift;
   }
 
+  /** Lets the express loop count on from the present epochs, and returns how many it may take. */
+  lendEpochs(): number {
+    const { words } = this.machine.memory;
+    const { lds } = this.epochs[0]!;
+    words[CONTROL.epochs / 4] = (this.nextEpoch - 1) << STAMP.epochShift;
+    words[CONTROL.epochs / 4 + 1] = lds << STAMP.epochShift;
+    return LAST_EPOCH - Math.max(this.nextEpoch - 1, lds);
+  }
+
+  ignoresGroups(): number {
+    return Number.POSITIVE_INFINITY;
+  }
+
+  groupsPassed(): void {
+    const { words } = this.machine.memory;
+    const epochAt = (address: number): number => words[address / 4]! >>> STAMP.epochShift;
+    const global = epochAt(CONTROL.epochs);
+    this.entered = {
+      firstGlobal: epochAt(CONTROL.firstEpochs),
+      global,
+      lds: epochAt(CONTROL.epochs + 4),
+      hasStamped: false,
+    };
+    this.epochs[0] = this.entered;
+    this.nextEpoch = global + 1;
+  }
+
   launchStart(): void {
     if (this.machine.state.launchIndex > 0)
       for (const { start, size } of this.globalCells) this.machine.memory.view(start, size).fill(0);

@@ -32,9 +32,13 @@ export class Runtime {
   readonly imports = {
     host: imported('host', ['i32'], undefined, (id: number) => {
       const host = this.hosts[id]!;
+      if (!host.isPure) this.machine.express.handOver();
       host.run(new HostCall(this.machine, host, id));
     }),
-    enterBlock: imported('enterBlock', ['i32'], undefined, (index: number) => this.machine.enterBlock(index)),
+    enterBlock: imported('enterBlock', ['i32'], undefined, (index: number) => {
+      this.machine.express.handOver();
+      this.machine.enterBlock(index);
+    }),
     fault: imported(
       'fault',
       ['i32', 'i32', 'i32', 'i64'],
@@ -65,7 +69,7 @@ export class Runtime {
     writeUndefined: this.onAccess('writeUndefined', writeUndefined),
   };
 
-  constructor(memory: LinearMemory) {
+  constructor(readonly memory: LinearMemory) {
     this.linker = new Linker(memory.wasm);
   }
 
@@ -75,6 +79,7 @@ export class Runtime {
   }
 
   private access(site: number, allocation: number, mask: bigint): Access {
+    this.machine.express.handOver();
     return new Access(this.machine, this.accesses[site]!, this.machine.allocations.all[allocation]!, unsigned(mask));
   }
 

@@ -9,7 +9,7 @@ import type { Schedule } from './schedule.ts';
 import { SpinProbe } from './spin-probe.ts';
 
 /** Events in an ordinary turn: enough that switching costs nothing, few enough that optimised code takes over soon. */
-const QUANTUM = 256;
+export const QUANTUM = 256;
 /** Events without a workgroup ending before the first look for a spin. It doubles whenever there was none. */
 const FIRST_PATIENCE = 2 ** 13;
 const MOST_PATIENCE = 2 ** 21;
@@ -51,6 +51,10 @@ export class Scheduler {
       this.waveLanes.push(firstLanes(Math.min(left, waveSize)));
     this.prober = new SpinProbe(machine);
     machine.observers.push(this.prober);
+  }
+
+  get wavesPerGroup(): number {
+    return this.waveLanes.length;
   }
 
   beginTurn(): Turn | undefined {
@@ -128,7 +132,8 @@ export class Scheduler {
     return state.residents.length * this.waveLanes.length >= launch.target.computeUnits * WAVES_PER_COMPUTE_UNIT;
   }
 
-  private start(index: number): Workgroup {
+  /** A workgroup at its first step, in a free slot, but not yet resident. */
+  create(index: number): Workgroup {
     const { machine } = this;
     const { state, program, storage } = machine;
     let slot = 0;
@@ -149,7 +154,13 @@ export class Scheduler {
       });
       pushFrame(machine, group.waves.at(-1)!, kernel, lanes);
     }
-    state.residents.push(group);
+    return group;
+  }
+
+  private start(index: number): Workgroup {
+    const { machine } = this;
+    const group = this.create(index);
+    machine.state.residents.push(group);
     for (const observer of machine.observers) observer.groupStart?.(group);
     return group;
   }

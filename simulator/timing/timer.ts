@@ -3,7 +3,7 @@ import type { LaneBlock, Step } from '../lanes/nodes.ts';
 import type { Access } from '../machine/access.ts';
 import { type LaneMask, lanesOf } from '../machine/lane-masks.ts';
 import type { Machine } from '../machine/machine.ts';
-import type { Observer } from '../machine/observer.ts';
+import type { Observer, PassedGroups } from '../machine/observer.ts';
 import type { Wave, Workgroup } from '../machine/state.ts';
 import { Caches } from './caches.ts';
 import { CHIPS, type Chip, LAUNCH_MICROSECONDS } from './chips.ts';
@@ -105,9 +105,20 @@ export class LaunchTimer implements Observer {
     machine.observers.push(this);
   }
 
+  ignoresGroups(first: number): number {
+    const { effort, sample } = this;
+    if (this.hasSeenEnough()) return Number.POSITIVE_INFINITY;
+    if (!sample) return this.started < effort.groups ? 0 : Number.POSITIVE_INFINITY;
+    return Math.min(...[...sample.timed, ...sample.warming].filter((index) => index >= first)) - first;
+  }
+
+  groupsPassed({ longestWave }: PassedGroups): void {
+    this.longestWave = Math.max(this.longestWave, longestWave);
+  }
+
   groupStart({ index, waves }: Workgroup): void {
     const { effort, sample, options } = this;
-    if (this.machine.state.launchIndex > 0 || (this.events >= effort.totalEvents && this.started > 0)) return;
+    if (this.hasSeenEnough()) return;
     const isTimed = sample ? sample.timed.has(index) : this.started < effort.groups;
     if (!isTimed && !sample?.warming.has(index)) return;
     const keepsSpans = isTimed && this.started++ < (options.timelines ?? 0);
@@ -239,6 +250,10 @@ export class LaunchTimer implements Observer {
     wave.spend('compute', stretch.alone, stretch.steps[0]!.step);
     if (wave.waited.size > 0) wave.waited.clear();
     if (watch.isTimed) this.options.tallies?.visit(wave, stretch, lanesOf(lanes).length);
+  }
+
+  private hasSeenEnough(): boolean {
+    return this.machine.state.launchIndex > 0 || (this.events >= this.effort.totalEvents && this.started > 0);
   }
 
   private follow(current: LaunchTimer['current']): void {

@@ -23,8 +23,13 @@ export class Callable {
   ) {}
 }
 
+/** The type of an indirect call: so many `i32` parameters, and an `i32` result. */
+export class Signature {
+  constructor(readonly params: number) {}
+}
+
 /** Bytes, nested as the expressions that they spell. */
-export type Code = number | Scope | Target | Callable | readonly Code[];
+export type Code = number | Scope | Target | Callable | Signature | readonly Code[];
 
 export function unsigned(value: number): Code {
   return value < 0x80 ? value : [(value & 0x7f) | 0x80, unsigned(Math.floor(value / 0x80))];
@@ -94,5 +99,7 @@ export const branchTable = (index: Code, targets: Target[]): Code => [
 ];
 export const leave = (value: Code = []): Code => [value, 0x0f];
 export const call = (callee: Callable, ...args: Code[]): Code => [args, 0x10, callee];
+/** Calls the function at a place in the linker's table. */
+export const callIndirect = (place: Code, ...args: Code[]): Code => [args, place, 0x11, new Signature(args.length), 0];
 export const select = (condition: Code, ifTrue: Code, ifFalse: Code): Code => [ifTrue, ifFalse, condition, 0x1b];
 export const fillMemory = (start: Code, byte: Code, length: Code): Code => [start, byte, length, 0xfc, 11, 0];

@@ -1,4 +1,4 @@
-import { Callable, type Code, Locals, Scope, unsigned, type WasmType } from './code.ts';
+import { Callable, type Code, Locals, Scope, Signature, unsigned, type WasmType } from './code.ts';
 
 const TYPE_CODES: Record<WasmType, number> = { i32: 0x7f, i64: 0x7e, f32: 0x7d, f64: 0x7c, v128: 0x7b };
 const HEADER = [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
@@ -9,6 +9,8 @@ class Encoder {
   bytes = new Uint8Array(1 << 14);
   length = 0;
   readonly calls: { at: number; callee: Callable }[] = [];
+  /** They come first among the module's types. */
+  readonly signatures: Signature[] = [];
   private readonly scopes: Scope[] = [];
 
   write(code: Code): void {
@@ -28,6 +30,8 @@ class Encoder {
       this.scopes.pop();
     } else if (code instanceof Callable) {
       this.calls.push({ at: this.skip(), callee: code });
+    } else if (code instanceof Signature) {
+      this.write(unsigned(this.signatures.push(code) - 1));
     } else if ('scope' in code) {
       this.write(unsigned(this.scopes.length - 1 - this.scopes.lastIndexOf(code.scope)));
     }
@@ -85,7 +89,19 @@ function encodeBody(code: Encoder, fn: Callable): void {
 export class Linker {
   private readonly shared = new Map<string, Callable>();
 
+  /** Place 0 stays empty, to stand for none. */
+  private readonly table = new WebAssembly.Table({ element: 'anyfunc', initial: 1 });
+
   constructor(private readonly memory: WebAssembly.Memory) {}
+
+  has(helper: string): boolean {
+    return this.shared.has(helper);
+  }
+
+  /** Lets generated code call a compiled function indirectly, and returns its place in the table. */
+  publish({ instance }: Callable): number {
+    return this.table.grow(1, instance);
+  }
 
   /** A function that all generated code shares. Its name must say everything that its body depends on. */
   helper(name: string, params: WasmType[], result: WasmType | undefined, generate: Callable['generate']): Callable {
@@ -107,17 +123,20 @@ export class Linker {
     const indices = all.map((_, index) => index);
     const [importIndices, ownIndices] = [indices.slice(0, imported.size), indices.slice(imported.size)];
 
+    const { signatures } = code;
+    const typeOf = (index: number): Code => unsigned(signatures.length + index);
     const module = new Encoder();
     module.write(HEADER);
-    module.section(
-      1,
-      all.map(({ params, result }) => [0x60, types(params), types(result ? [result] : [])]),
-    );
+    module.section(1, [
+      ...signatures.map(({ params }) => [0x60, types(Array(params).fill('i32')), types(['i32'])]),
+      ...all.map(({ params, result }) => [0x60, types(params), types(result ? [result] : [])]),
+    ]);
     module.section(2, [
       [text('e'), text('memory'), 2, 0, 0],
-      ...importIndices.map((index) => [text('e'), text(String(index)), 0, unsigned(index)]),
+      ...(signatures.length > 0 ? [[text('e'), text('table'), 1, 0x70, 0, 0]] : []),
+      ...importIndices.map((index) => [text('e'), text(String(index)), 0, typeOf(index)]),
     ]);
-    module.section(3, ownIndices.map(unsigned));
+    module.section(3, ownIndices.map(typeOf));
     module.section(
       7,
       ownIndices.map((index) => [text(String(index)), 0, unsigned(index)]),
@@ -137,7 +156,7 @@ export class Linker {
       );
     });
 
-    const imports = { memory: this.memory, ...all.slice(0, imported.size).map((fn) => fn.instance) };
+    const imports = { memory: this.memory, table: this.table, ...all.slice(0, imported.size).map((fn) => fn.instance) };
     const compiled = new WebAssembly.Module(module.bytes.subarray(0, module.length));
     const { exports } = new WebAssembly.Instance(compiled, { e: imports as unknown as WebAssembly.ModuleImports });
     for (const index of ownIndices) all[index]!.instance = exports[index] as Callable['instance'];
