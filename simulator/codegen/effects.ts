@@ -6,13 +6,14 @@ import { CALL_VALUES, CONTROL, MEMORY_KIND, UNDEFINED_BYTES } from '../machine/m
 import { type Code, call, when } from '../wasm/code.ts';
 import { i32, i64, isNonZero64, readWord, writeWord } from '../wasm/instructions.ts';
 import { accessHelper, clearUndefinedBytes, splittingHelper } from './access-helper.ts';
+import { callOut } from './careful-access.ts';
 import type { EffectContext } from './effect-context.ts';
-import { forEachLane, inRow, loadScalar, storeScalar } from './lane-code.ts';
+import { forEachLane, inRow, loadScalar, lowestAt, storeScalar } from './lane-code.ts';
 import { loadBytes } from './memory-code.ts';
 import { uniformLoadHelper } from './uniform-load.ts';
 
 const n = i32.constant;
-const passRows = (rows: Code[]): Code => rows.map((row, index) => writeWord(CALL_VALUES + 4 * index, row));
+const passRows = (rows: Code[]): Code => rows.map((row, index) => writeWord(CALL_VALUES + 4 * index, row)).join('');
 
 export interface HostOptions {
   args?: Node[];
@@ -48,7 +49,7 @@ export function hostEffect(b: LaneBuilder, options: HostOptions, run: HostFuncti
       const firstLane = i64.and(context.exec, i64.sub(i64.constant(0), context.exec));
       const once = pure && !args.some((arg) => arg.varying || arg.type === 'mask');
       const lanes = guard ? i64.and(context.scalar(all[0]!), context.exec) : once ? firstLane : context.exec;
-      const invoke = [passRows(homes), i64.store(n(0), lanes, CONTROL.mask), call(context.runtime.imports.host, n(id))];
+      const invoke = passRows(homes) + callOut(context.runtime.imports.host, lanes, n(id));
       if (!guard) return options.onlyWhile === undefined ? invoke : when(readWord(options.onlyWhile), invoke);
       return when(
         isNonZero64(lanes),
@@ -79,7 +80,7 @@ export function readFirstLane(b: LaneBuilder, value: Node): Node {
     removable: true,
     emit(context, [arg]) {
       if (!arg!.varying) return context.define(result!, context.scalar(arg!));
-      const at = i32.shl(i32.wrap(i64.ctz(context.exec)), n(2));
+      const at = lowestAt(context.exec);
       const read = loadScalar(arg!.type, inRow(laneBytes(arg!.type), context.home(arg!), at));
       return context.define(result!, arg!.type === 'bool' ? i32.and(read, n(1)) : read);
     },
@@ -112,14 +113,10 @@ export function permuteLanes(b: LaneBuilder, value: Node, source: Node): Node {
 }
 
 function callAccess(context: EffectContext, site: AccessSite, address: Node, allocation: Node, rows: Code[]): Code {
-  const { runtime, exec } = context;
-  const [id, addresses] = [n(runtime.idOfAccess(site)), context.row(address)];
-  return [
-    passRows(rows),
-    allocation.varying
-      ? call(splittingHelper(runtime, site.shape), id, addresses, context.home(allocation), exec)
-      : call(accessHelper(runtime, site.shape), id, addresses, context.scalar(allocation), exec),
-  ];
+  const { runtime } = context;
+  const helper = allocation.varying ? splittingHelper(runtime, site.shape) : accessHelper(runtime, site.shape);
+  const allocations = allocation.varying ? context.home(allocation) : context.scalar(allocation);
+  return passRows(rows) + call(helper, n(runtime.idOfAccess(site)), context.row(address), allocations, context.exec);
 }
 
 export interface Loaded {
@@ -138,51 +135,52 @@ export function readingEffect(
   operands: Node[] = [],
 ): Loaded {
   const { shape } = site;
-  const types = shape.fields.map(({ bytes }): LaneType => (bytes === 8 ? 'i64' : 'i32'));
-  const results = b.effect(
-    [address, allocation, ...operands],
-    [...types, ...Array<LaneType>(shape.size).fill('mask')],
-    {
-      access: site,
-      variation: shape.update || shape.kinds & MEMORY_KIND.private ? 'varying' : 'arguments',
-      emit(context, args) {
-        const [pointer, origin, ...rest] = args as [Node, Node, ...Node[]];
-        const readMasks = masks.map((mask, byte) =>
-          mask.live ? context.define(mask, i64.load(n(0), UNDEFINED_BYTES + 8 * byte)) : [],
-        );
-        const afterwards = [readMasks, clearUndefinedBytes(shape.size)];
-        if (fields.some((field) => field.varying) || pointer.varying) {
-          const rows = [...fields.map((field) => context.home(field)), ...rest.map((operand) => context.row(operand))];
-          return [callAccess(context, site, pointer, origin, rows), afterwards];
-        }
-        const location = context.temporary('i32');
-        const id = n(context.runtime.idOfAccess(site));
-        return [
-          location.set(
-            call(
-              uniformLoadHelper(context.runtime, shape),
-              id,
-              context.scalar(pointer),
-              context.scalar(origin),
-              context.exec,
-            ),
-          ),
-          shape.fields.map(({ bytes, offset }, index) =>
-            context.define(fields[index]!, loadBytes(bytes, location.get, offset)),
-          ),
-          afterwards,
-        ];
-      },
+  const types = shape.fields.map((field): LaneType => (field.bytes === 8 ? 'i64' : 'i32'));
+  const fieldCount = types.length;
+  for (let byte = 0; byte < shape.size; byte++) types.push('mask');
+  const results = b.effect([address, allocation].concat(operands), types, {
+    access: site,
+    variation: shape.update || shape.kinds & MEMORY_KIND.private ? 'varying' : 'arguments',
+    emit(context, args) {
+      const pointer = args[0]!;
+      let code: Code;
+      if (fields[0]!.varying || pointer.varying) {
+        const rows = fields.map((field) => context.home(field));
+        for (let index = 2; index < args.length; index++) rows.push(context.row(args[index]!));
+        code = callAccess(context, site, pointer, args[1]!, rows);
+      } else code = loadUniformly(context, site, pointer, args[1]!, fields);
+      masks.forEach((mask, byte) => {
+        if (mask.live) code += context.define(mask, i64.load(n(0), UNDEFINED_BYTES + 8 * byte));
+      });
+      return code + clearUndefinedBytes(shape.size);
     },
-  );
-  const [fields, masks] = [results.slice(0, types.length), results.slice(types.length)];
+  });
+  const fields = results.slice(0, fieldCount);
+  const masks = results.slice(fieldCount);
   site.effect = results[0]?.args[0];
   return { fields, undefined: masks };
 }
 
+function loadUniformly(
+  context: EffectContext,
+  site: AccessSite,
+  address: Node,
+  allocation: Node,
+  fields: Node[],
+): Code {
+  const { runtime } = context;
+  const location = context.temporary('i32');
+  const helper = uniformLoadHelper(runtime, site.shape);
+  const id = n(runtime.idOfAccess(site));
+  return site.shape.fields.reduce(
+    (code, { bytes, offset }, index) => code + context.define(fields[index]!, loadBytes(bytes, location.get, offset)),
+    location.set(call(helper, id, context.scalar(address), context.scalar(allocation), context.exec)),
+  );
+}
+
 export function storeEffect(b: LaneBuilder, site: AccessSite, address: Node, allocation: Node, stored: Loaded): void {
   const count = stored.fields.length;
-  b.effect([address, allocation, ...stored.fields, ...stored.undefined], [], {
+  b.effect([address, allocation].concat(stored.fields, stored.undefined), [], {
     variation: 'varying',
     access: site,
     emit(context, args) {
@@ -190,20 +188,14 @@ export function storeEffect(b: LaneBuilder, site: AccessSite, address: Node, all
       site.storedUndefined = masks;
       const rows = args.slice(2, 2 + count).map((field) => context.row(field));
       const access = callAccess(context, site, args[0]!, args[1]!, rows);
-      const possible = [...new Set(masks)].filter((mask) => !isZero(mask)).map((mask) => context.scalar(mask));
-      if (possible.length === 0) return access;
+      if (masks.every(isZero)) return access;
+      const possible = [...new Set(masks)].map((mask) => context.scalar(mask)).reduce((all, mask) => i64.or(all, mask));
       const announce = masks.map((mask, byte) => i64.store(n(0), context.scalar(mask), UNDEFINED_BYTES + 8 * byte));
-      const anyUndefined = isNonZero64(
-        i64.and(
-          possible.reduce((all, mask) => i64.or(all, mask)),
-          context.exec,
-        ),
+      return (
+        when(isNonZero64(i64.and(possible, context.exec)), [announce, writeWord(CONTROL.hasUndefinedBytes, n(1))]) +
+        access +
+        clearUndefinedBytes(site.shape.size)
       );
-      return [
-        when(anyUndefined, [announce, writeWord(CONTROL.hasUndefinedBytes, n(1))]),
-        access,
-        clearUndefinedBytes(site.shape.size),
-      ];
     },
   });
 }

@@ -12,13 +12,12 @@ import {
   EXPRESS_WAVES,
   FRAME,
   MEMORY_KIND,
-  STAMP,
 } from '../machine/memory-map.ts';
 import type { Runtime } from '../machine/runtime.ts';
 import {
   branch,
   branchIf,
-  Callable,
+  type Callable,
   type Code,
   call,
   callIndirect,
@@ -29,6 +28,7 @@ import {
   when,
 } from '../wasm/code.ts';
 import { i32, i64, readWord, writeWord } from '../wasm/instructions.ts';
+import type { Linker } from '../wasm/linker.ts';
 
 /** The generated half of scheduling/express.ts. It takes the same turns as the scheduler does by default. */
 
@@ -40,15 +40,15 @@ const add = (address: number, amount: Code): Code => writeWord(address, i32.add(
 const field = (wave: Code, offset: number): Code => i32.load(wave, EXPRESS_WAVES + offset);
 const setField = (wave: Code, offset: number, value: Code): Code => i32.store(wave, value, EXPRESS_WAVES + offset);
 const lanesOf = (wave: Code): Code => i64.load(wave, EXPRESS_WAVES + EXPRESS_WAVE.lanes);
-const nextEpoch = (address: number): Code => add(address, n(1 << STAMP.epochShift));
-const nextGlobalEpoch = (): Code => [nextEpoch(CONTROL.epochs), writeWord(CONTROL.stampedGlobal, n(0))];
+const nextEpoch = (address: number): Code => add(address, readWord(CONTROL.epochStep));
+const nextGlobalEpoch = (): Code => nextEpoch(CONTROL.epochs) + writeWord(CONTROL.stampedGlobal, n(0));
 
 /** Memory that was never written, and then its shadow. */
 const unwrite = (start: Code, size: Code): Code =>
   when(size, [fillMemory(start, n(UNWRITTEN_BYTE), size), fillMemory(i32.add(start, size), n(NEVER_WRITTEN), size)]);
 
-const startGroup = (): Callable =>
-  new Callable('start workgroup', [], undefined, (locals) => {
+const startGroup = (linker: Linker): Callable =>
+  linker.declare('start workgroup', [], undefined, (locals) => {
     const wave = locals.take('i32');
     const frame = field(wave.get, EXPRESS_WAVE.frame);
     return [
@@ -70,8 +70,8 @@ const startGroup = (): Callable =>
   });
 
 /** Runs a wave's turn. Returns `BETWEEN_GROUPS` if it was an ordinary one, or else its `EXIT`, unaccounted for. */
-const runTurn = (): Callable =>
-  new Callable('turn', ['i32'], 'i32', (locals, index) => {
+const runTurn = (linker: Linker): Callable =>
+  linker.declare('turn', ['i32'], 'i32', (locals, index) => {
     const [wave, exit, target, idle] = [locals.take('i32'), locals.take('i32'), locals.take('i32'), locals.take('i32')];
     const [frame, reason] = [field(wave.get, EXPRESS_WAVE.frame), i32.and(exit.get, n((1 << EXIT_BITS) - 1))];
     const budget = readWord(CONTROL.budget);
@@ -134,19 +134,19 @@ const runTurn = (): Callable =>
     ];
   });
 
-const runGroup = (): Callable =>
-  new Callable('workgroup', [], 'i32', (locals) => {
+const runGroup = (linker: Linker): Callable =>
+  linker.declare('workgroup', [], 'i32', (locals) => {
     const [round, exit] = [locals.take('i32'), locals.take('i32')];
     const orders = (kind: number): Code => i32.and(readWord(EXPRESS.spaces), n(kind));
     return [
-      call(startGroup()),
+      call(startGroup(linker)),
       loop((released) => [
         writeWord(EXPRESS.ready, readWord(EXPRESS.allWaves)),
         writeWord(EXPRESS.stop, n(0)),
         writeWord(EXPRESS.spaces, n(-1)),
         loop((again) => [
           when(i32.eqz(round.get), round.set(readWord(EXPRESS.ready))),
-          when(i32.ne(exit.tee(call(runTurn(), i32.ctz(round.get))), n(BETWEEN_GROUPS)), leave(exit.get)),
+          when(i32.ne(exit.tee(call(runTurn(linker), i32.ctz(round.get))), n(BETWEEN_GROUPS)), leave(exit.get)),
           round.set(i32.and(round.get, i32.sub(round.get, n(1)))),
           branchIf(readWord(EXPRESS.ready), again),
         ]),
@@ -164,7 +164,7 @@ const runGroup = (): Callable =>
 function stepGroupId(axis: number): Code {
   const id = CONTROL.groupId + 4 * axis;
   const carry = i32.eq(readWord(id), readWord(CONTROL.grid + 4 * axis));
-  return [add(id, n(1)), axis < 2 ? when(carry, [writeWord(id, n(0)), stepGroupId(axis + 1)]) : []];
+  return add(id, n(1)) + (axis < 2 ? when(carry, writeWord(id, n(0)) + stepGroupId(axis + 1)) : '');
 }
 
 /** Runs workgroups until one is out of the ordinary, and returns the `EXIT` of its last turn. */
@@ -174,7 +174,7 @@ export function expressLoop({ linker }: Runtime): () => number {
     const exit = locals.take('i32');
     return [
       loop((again) => [
-        when(i32.ne(exit.tee(call(runGroup())), n(BETWEEN_GROUPS)), leave(exit.get)),
+        when(i32.ne(exit.tee(call(runGroup(linker))), n(BETWEEN_GROUPS)), leave(exit.get)),
         i32.store(i32.shl(ended, n(2)), readWord(CONTROL.budget), EXPRESS_ENDS),
         add(EXPRESS.ended, n(1)),
         stepGroupId(0),
@@ -189,6 +189,6 @@ export function expressLoop({ linker }: Runtime): () => number {
       n(BETWEEN_GROUPS),
     ];
   });
-  if (!callable.instance) linker.compile(callable);
+  if (!callable.instance) linker.compile(callable, true);
   return callable.instance as () => number;
 }

@@ -6,15 +6,12 @@ import { FRAME } from '../machine/memory-map.ts';
 /** Larger segments fuse more, but take the optimising compiler longer than they save. */
 const MAX_SEGMENT_NODES = 256;
 
-export const suspends = (step: Step): boolean => step.nodes.some((node) => node.effect?.suspends);
-export const isBarrier = (step: Step): boolean => step.nodes.some((node) => node.effect?.isBarrier);
-
 function cutSegments(fn: LaneFunction): void {
   for (const { steps } of fn.blocks) {
     let nodes = 0;
     steps.forEach((step, index) => {
       const previous = steps[index - 1];
-      const starts = !previous || step.isEvent || suspends(previous) || nodes > MAX_SEGMENT_NODES;
+      const starts = !previous || step.isEvent || !!previous.suspension || nodes > MAX_SEGMENT_NODES;
       step.segment = starts ? step.pc : previous.segment;
       nodes = (starts ? 0 : nodes) + step.nodes.length;
     });

@@ -3,33 +3,43 @@ import { laneBytes, type Node } from '../lanes/nodes.ts';
 import { MAX_LANES, SCRATCH, SCRATCH_BYTES } from '../machine/memory-map.ts';
 import type { Runtime } from '../machine/runtime.ts';
 import { type Callable, type Code, call, type Local, type Locals, type WasmType } from '../wasm/code.ts';
-import { i32, v128 } from '../wasm/instructions.ts';
+import { i32, i32x4, i64x2, v128 } from '../wasm/instructions.ts';
 import type { EffectContext } from './effect-context.ts';
-import { constantCode, loadScalar, type QuadRange, splat, storeScalar, wasmTypeOf } from './lane-code.ts';
+import { constantCode, loadScalar, rowBits, storeScalar, wasmTypeOf } from './lane-code.ts';
 
 /** The locals that all segments of one WebAssembly function share. */
 export interface RegionLocals {
   locals: Locals;
   frame: Local;
   exec: Local;
-  quads: QuadRange;
 }
 
-/** Fills a row with one vector. */
-export function spreadHelper({ linker }: Runtime, laneSize: number, waveSize: number): Callable {
-  const bytes = laneSize * waveSize;
-  return linker.helper(`spread ${bytes}`, ['i32', 'v128'], undefined, (_, row, vector) =>
-    Array.from({ length: bytes / 16 }, (_, index) => v128.store(row!.get, vector!.get, 16 * index)),
+const ZERO = i32.constant(0);
+
+/** `(row, integer)`: gives all lanes one value. */
+export function spreadHelper({ linker }: Runtime, laneSize: number, lanes: number): Callable {
+  const isWide = laneSize === 8;
+  return linker.helper(
+    `spread ${lanes}x${laneSize}`,
+    ['i32', isWide ? 'i64' : 'i32'],
+    undefined,
+    (locals, row, value) => {
+      const vector = locals.take('v128');
+      let code = vector.set((isWide ? i64x2 : i32x4).splat(value!.get));
+      for (let offset = 0; offset < lanes * laneSize; offset += 16) code += v128.store(row!.get, vector.get, offset);
+      return code;
+    },
   );
 }
 
 /** Where the values of one segment are: scalars in locals, rows in the frame or in scratch memory. */
 export class SegmentValues implements EffectContext {
   readonly exec: Code;
+  readonly frame: Code;
   /** Reads scalars from the frame. It runs first, so that moving a phi's next value cannot disturb its readers. */
-  readonly prologue: Code[] = [];
+  prologue: Code = '';
   /** Code that must run before the effect being emitted. */
-  readonly preparations: Code[] = [];
+  preparations: Code = '';
   private readonly scalars = new Map<Node, Local>();
   private readonly scratch = new Map<Node, number>();
   private readonly taken: Local[] = [];
@@ -37,10 +47,11 @@ export class SegmentValues implements EffectContext {
 
   constructor(
     readonly runtime: Runtime,
-    readonly region: RegionLocals,
+    private readonly region: RegionLocals,
     private readonly waveSize: number,
   ) {
     this.exec = region.exec.get;
+    this.frame = region.frame.get;
   }
 
   temporary(type: WasmType): Local {
@@ -49,8 +60,13 @@ export class SegmentValues implements EffectContext {
     return local;
   }
 
-  release(): void {
-    for (const local of this.taken) this.region.locals.release(local);
+  /** Forgets the segment, for the next one. */
+  reset(): void {
+    while (this.taken.length > 0) this.region.locals.release(this.taken.pop()!);
+    this.scalars.clear();
+    this.scratch.clear();
+    this.scratchEnd = SCRATCH;
+    this.prologue = '';
   }
 
   isDefined(node: Node): boolean {
@@ -65,7 +81,7 @@ export class SegmentValues implements EffectContext {
         throw new Error(`a ${node.kind} node is not at hand as a scalar`);
       local = this.temporary(wasmTypeOf(node.type));
       this.scalars.set(node, local);
-      this.prologue.push(local.set(loadScalar(node.type, ...this.place(node))));
+      this.prologue += local.set(this.read(node));
     }
     return local.get;
   }
@@ -73,31 +89,41 @@ export class SegmentValues implements EffectContext {
   define(node: Node, value: Code): Code {
     const local = this.scalars.get(node) ?? this.temporary(wasmTypeOf(node.type));
     this.scalars.set(node, local);
-    return [local.set(value), node.slot < 0 ? [] : storeScalar(node.type, this.region.frame.get, local.get, node.slot)];
+    return node.slot < 0 ? local.set(value) : storeScalar(node.type, this.frame, local.tee(value), node.slot);
   }
 
-  /** A node's place in memory, as a base and a constant offset. */
-  place(node: Node): [base: Code, offset: number] {
-    if (node.address) return [node.address(this.region.frame.get), 0];
-    if (node.slot >= 0) return [this.region.frame.get, node.slot];
-    if (!this.scratch.has(node))
-      this.scratch.set(node, this.takeScratch(node.varying ? laneBytes(node.type) * MAX_LANES : 16));
-    return [i32.constant(0), this.scratch.get(node)!];
+  /** A uniform node's value in memory. */
+  read(node: Node): Code {
+    if (node.address) return loadScalar(node.type, node.address(this.frame));
+    return node.slot < 0
+      ? loadScalar(node.type, ZERO, this.scratchOf(node))
+      : loadScalar(node.type, this.frame, node.slot);
   }
 
   home(node: Node): Code {
-    const [base, offset] = this.place(node);
-    const isOnlyInLocal = node.kind === 'constant' || (node.slot < 0 && this.scalars.has(node) && !node.address);
-    if (isOnlyInLocal) this.preparations.push(storeScalar(node.type, base, this.scalar(node), offset));
-    return i32.add(base, i32.constant(offset));
+    if (node.address) return node.address(this.frame);
+    if (node.slot >= 0) return i32.add(this.frame, i32.constant(node.slot));
+    const address = i32.constant(this.scratchOf(node));
+    if (node.kind === 'constant' || this.scalars.has(node))
+      this.preparations += storeScalar(node.type, address, this.scalar(node));
+    return address;
   }
 
   row(node: Node): Code {
     if (node.varying) return this.home(node);
     const row = i32.constant(this.takeScratch(laneBytes(node.type) * MAX_LANES));
     const spread = spreadHelper(this.runtime, laneBytes(node.type), this.waveSize);
-    this.preparations.push(call(spread, row, splat(node.type, this.scalar(node))));
+    this.preparations += call(spread, row, rowBits(node.type, this.scalar(node)));
     return row;
+  }
+
+  private scratchOf(node: Node): number {
+    let address = this.scratch.get(node);
+    if (address === undefined) {
+      address = this.takeScratch(node.varying ? laneBytes(node.type) * MAX_LANES : 16);
+      this.scratch.set(node, address);
+    }
+    return address;
   }
 
   private takeScratch(bytes: number): number {

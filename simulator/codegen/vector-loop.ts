@@ -1,8 +1,19 @@
+import { InputError } from '../../compiler/index.ts';
 import { type Edge, laneBytes, type Node } from '../lanes/nodes.ts';
 import { type Quad, widenBools } from '../lanes/operators.ts';
-import type { Code, Local } from '../wasm/code.ts';
-import { i64, v128 } from '../wasm/instructions.ts';
-import { halvesOf, inRow, laneByLane, quadBits, quadSelector, splat } from './lane-code.ts';
+import { LOOP_VALUES, MAX_LOOP_VALUES } from '../machine/memory-map.ts';
+import { type Code, call, type Local, Locals, type WasmType } from '../wasm/code.ts';
+import { i32, i32x4, i64, i64x2, v128 } from '../wasm/instructions.ts';
+import {
+  constantCode,
+  inRow,
+  laneByLane,
+  loadScalar,
+  QuadWalk,
+  rowBits,
+  selectorOf,
+  storeScalar,
+} from './lane-code.ts';
 import type { SegmentValues } from './segment-values.ts';
 
 export interface RowMove {
@@ -11,123 +22,179 @@ export interface RowMove {
   edge: Edge;
 }
 
-/** One pass over the wave's quads that computes a run of varying nodes, with the values in between in locals. */
+/** The mask, then the first few words. All other inputs, and the ballots, go through `LOOP_VALUES`. */
+const PARAMETERS: WasmType[] = ['i64', 'i32', 'i32', 'i32', 'i32'];
+const ZERO = i32.constant(0);
+const FOUR = i64.constant(4);
+
+/**
+ * One pass over the wave's quads that computes a run of varying nodes, with the values in between in locals. It is a
+ * function of its own that knows nothing of where its inputs lie. So the copies in unrolled code share one, and V8
+ * optimises a hot one within a millisecond, without waiting for the code around it.
+ */
 export class VectorLoop {
-  private readonly before: Code[] = [];
-  private readonly body: Code[] = [];
-  private readonly after: Code[] = [];
+  private readonly locals = new Locals();
+  private readonly parameters = PARAMETERS.map((type) => this.locals.take(type));
+  private readonly walk = new QuadWalk(this.locals);
   private readonly quads = new Map<Node, Local[]>();
+  private readonly rows = new Map<Node, Code>();
   private readonly remainingUses = new Map<Node, number>();
   /** Locals that the body is done with. What is set before the loop must not take one of them. */
   private readonly spare: Local[] = [];
-  private readonly at: Code;
-  private active?: Local;
+  private active: Code = '';
+  private before: Code = '';
+  private body: Code = '';
+  private after: Code = '';
+
+  // The caller's side.
+  private readonly args: Code[];
+  private passing: Code = '';
+  private fetching: Code = '';
+  private valueCount = 0;
 
   constructor(private readonly values: SegmentValues) {
-    this.at = values.region.quads.at.get;
+    this.args = [values.exec];
   }
 
-  /** `isStored` says which nodes are needed after the loop. */
-  emit(nodes: Node[], moves: RowMove[], isStored: (node: Node) => boolean): Code {
-    const reads = [
-      ...nodes.flatMap((node) => node.args),
-      ...moves.flatMap(({ value, edge }) => [value, edge.condition]),
-    ];
-    for (const node of reads) this.remainingUses.set(node, (this.remainingUses.get(node) ?? 0) + 1);
-    for (const node of nodes) {
-      this.compute(node, isStored(node));
-      for (const arg of node.args) this.finishUse(arg);
-    }
+  /** Returns the call. `usedLater` has the nodes that later stages of the segment need. */
+  emit(nodes: Node[], moves: RowMove[], usedLater: Set<Node>): Code {
+    const { remainingUses, args } = this;
+    const count = (node: Node): void => void remainingUses.set(node, (remainingUses.get(node) ?? 0) + 1);
+    const finish = (node: Node): void => this.finishUse(node);
+    nodes.forEach((node) => void node.args.forEach(count));
+    moves.forEach((move) => {
+      count(move.value);
+      count(move.edge.condition);
+    });
+    nodes.forEach((node) => {
+      this.compute(node, node.slot >= 0 || usedLater.has(node));
+      node.args.forEach(finish);
+    });
     // All values are read before any phi is written, since phis may feed each other.
-    const sources = moves.map(({ value, edge }) => [this.quadOf(value), this.quadOf(edge.condition)] as const);
-    for (const [index, { phi, edge }] of moves.entries()) {
-      const [value, [taken]] = sources[index]!;
-      this.blend(
-        phi,
-        value,
-        edge.condition.kind === 'constant' && edge.condition.bits
-          ? this.activeLanes()
-          : v128.and(taken!, this.activeLanes()),
-      );
-    }
-    const { locals, quads } = this.values.region;
-    for (const [node, quad] of this.quads) if (node.varying) for (const local of quad) locals.release(local);
-    for (const local of this.spare) locals.release(local);
-    return [this.before, quads.forEach(this.body), this.after];
+    const sources = moves.map((move) => ({ value: this.quadOf(move.value), lanes: this.lanesTaking(move.edge) }));
+    moves.forEach((move, index) => void this.blend(move.phi, sources[index]!.value, sources[index]!.lanes));
+
+    const code = this.before + this.walk.over(this.parameters[0]!.get, this.body) + this.after;
+    const types = this.locals.types.slice(PARAMETERS.length);
+    const generate = (locals: Locals): Code => {
+      types.forEach((type) => void locals.take(type));
+      return code;
+    };
+    const name = `lanes+${(nodes[0] ?? moves[0]!.phi).step?.pc}`;
+    const helper = this.values.runtime.linker.helper(code, PARAMETERS, undefined, generate, name);
+    while (args.length < PARAMETERS.length) args.push(ZERO);
+    return this.passing + call(helper, args.join('')) + this.fetching;
+  }
+
+  private takeValue(): number {
+    if (this.valueCount === MAX_LOOP_VALUES) throw new InputError('an instruction works on too many values at once');
+    return LOOP_VALUES + 8 * this.valueCount++;
+  }
+
+  /** Hands the loop one of the caller's integers. */
+  private pass(type: 'i32' | 'i64', value: Code): Code {
+    if (type === 'i32' && this.args.length < PARAMETERS.length) return this.parameters[this.args.push(value) - 1]!.get;
+    const address = this.takeValue();
+    const local = this.locals.take(type);
+    this.passing += storeScalar(type, ZERO, value, address);
+    this.before += local.set(loadScalar(type, ZERO, address));
+    return local.get;
   }
 
   private compute(node: Node, isStored: boolean): void {
-    const { values } = this;
+    const { values, walk } = this;
     const first = node.args[0]!;
     if (node.kind === 'ballot') {
-      const bits = values.temporary('i64');
-      const [bools] = this.quadOf(first);
-      this.before.push(bits.set(i64.constant(0)));
-      this.body.push(bits.set(i64.or(bits.get, quadBits(bools!, this.at))));
-      this.after.push(values.define(node, i64.and(bits.get, values.exec)));
+      // Rotating costs less than shifting each quad's bits to their place.
+      const bits = this.locals.take('i64');
+      const address = this.takeValue();
+      const nibble = i64.extend_u(i32x4.bitmask(this.quadOf(first)[0]!));
+      this.body += bits.set(i64.rotr(i64.or(bits.get, nibble), FOUR));
+      this.after += i64.store(ZERO, i64.and(i64.rotl(bits.get, walk.lane), this.parameters[0]!.get), address);
+      this.fetching += values.define(node, i64.load(ZERO, address));
     } else if (node.kind === 'capture') {
       this.blend(node, this.quadOf(first), this.activeLanes());
     } else {
-      const quad = this.hold(
-        node,
-        node.kind === 'laneBit' ? [quadSelector(values.scalar(first), this.at)] : this.apply(node),
-      );
+      const quad = this.hold(node, node.kind === 'laneBit' ? this.bitsOf(first) : this.apply(node));
       if (isStored) this.store(node, quad);
     }
   }
 
-  private apply({ operator, args }: Node): Quad {
-    if (operator!.vectorByScalar && !args[1]!.varying)
-      return operator!.vectorByScalar(this.quadOf(args[0]!), this.values.scalar(args[1]!));
+  private bitsOf(mask: Node): Quad {
+    const shifted = i64.shr_u(this.pass('i64', this.values.scalar(mask)), this.walk.lane);
+    return [selectorOf(i32.and(i32.wrap(shifted), i32.constant(15)))];
+  }
+
+  private apply(node: Node): Quad {
+    const operator = node.operator!;
+    const { args } = node;
+    const count = args[1];
+    if (operator.vectorByScalar && !count!.varying) {
+      const type = count!.type as 'i32' | 'i64';
+      const scalar = count!.kind === 'constant' ? constantCode(count!) : this.pass(type, this.values.scalar(count!));
+      return operator.vectorByScalar(this.quadOf(args[0]!), scalar);
+    }
     const operands = args.map((arg) => this.quadOf(arg));
-    return (
-      operator!.vector?.(...operands) ??
-      laneByLane(
-        operator!,
-        args.map((arg) => arg.type),
-        operands,
-      )
+    if (operator.vector) return operator.vector(operands[0]!, operands[1]!, operands[2]!);
+    return laneByLane(
+      operator,
+      args.map((arg) => arg.type),
+      operands,
     );
   }
 
   private quadOf(node: Node): Quad {
     const held = this.quads.get(node);
-    if (held) return held.map((local) => local.get);
+    if (held) return held.length === 1 ? [held[0]!.get] : [held[0]!.get, held[1]!.get];
     if (node.varying) return this.hold(node, this.load(node));
-    const local = this.values.temporary('v128');
-    this.before.push(local.set(splat(node.type, this.values.scalar(node))));
-    this.quads.set(
-      node,
-      halvesOf(node.type).map(() => local),
-    );
+    const local = this.locals.take('v128');
+    const bits = rowBits(node.type, this.values.scalar(node));
+    const isWide = laneBytes(node.type) === 8;
+    const vector = isWide
+      ? i64x2.splat(node.kind === 'constant' ? bits : this.pass('i64', bits))
+      : i32x4.splat(this.pass('i32', bits));
+    this.before += local.set(vector);
+    this.quads.set(node, isWide ? [local, local] : [local]);
     return this.quadOf(node);
   }
 
   private hold(node: Node, quad: Quad): Quad {
-    const locals = quad.map(() => this.spare.pop() ?? this.values.region.locals.take('v128'));
-    this.body.push(locals.map((local, half) => local.set(quad[half]!)));
+    const locals = quad.map((half) => {
+      const local = this.spare.pop() ?? this.locals.take('v128');
+      this.body += local.set(half);
+      return local;
+    });
     this.quads.set(node, locals);
-    return locals.map((local) => local.get);
+    return this.quadOf(node);
   }
 
   private finishUse(node: Node): void {
     const remaining = this.remainingUses.get(node)! - 1;
     this.remainingUses.set(node, remaining);
     if (remaining > 0 || !node.varying) return;
-    this.spare.push(...(this.quads.get(node) ?? []));
+    this.spare.push(...this.quads.get(node)!);
     this.quads.delete(node);
   }
 
+  /** The address of the present quad in a node's row. */
+  private addressOf(node: Node): Code {
+    let address = this.rows.get(node);
+    if (!address) {
+      address = inRow(laneBytes(node.type), this.pass('i32', this.values.home(node)), this.walk.at.get);
+      this.rows.set(node, address);
+    }
+    return address;
+  }
+
   private load(node: Node): Quad {
-    const [base, offset] = this.values.place(node);
-    return halvesOf(node.type).map((half) => v128.load(inRow(laneBytes(node.type), base, this.at), offset + 16 * half));
+    const address = this.addressOf(node);
+    return laneBytes(node.type) === 8 ? [v128.load(address), v128.load(address, 16)] : [v128.load(address)];
   }
 
   private store(node: Node, quad: Quad): void {
-    const [base, offset] = this.values.place(node);
-    this.body.push(
-      quad.map((value, half) => v128.store(inRow(laneBytes(node.type), base, this.at), value, offset + 16 * half)),
-    );
+    const address = this.addressOf(node);
+    this.body += v128.store(address, quad[0]!);
+    if (quad.length === 2) this.body += v128.store(address, quad[1]!, 16);
   }
 
   private blend(node: Node, quad: Quad, lanes: Code): void {
@@ -138,11 +205,17 @@ export class VectorLoop {
     );
   }
 
+  private lanesTaking({ condition }: Edge): Code {
+    if (condition.kind === 'constant' && condition.bits) return this.activeLanes();
+    return v128.and(this.quadOf(condition)[0]!, this.activeLanes());
+  }
+
   private activeLanes(): Code {
     if (!this.active) {
-      this.active = this.values.temporary('v128');
-      this.body.push(this.active.set(quadSelector(this.values.exec, this.at)));
+      const local = this.locals.take('v128');
+      this.body += local.set(this.walk.selector);
+      this.active = local.get;
     }
-    return this.active.get;
+    return this.active;
   }
 }

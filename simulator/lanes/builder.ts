@@ -138,6 +138,7 @@ export class LaneBuilder {
     const node = new Node(this.nextId++, 'effect', 'i32', args, this.step);
     const results = resultTypes.map((type) => new Node(this.nextId++, 'result', type, [node], this.step));
     node.effect = { ...properties, results };
+    if (properties.suspends) this.step.suspension = node.effect;
     this.step.nodes.push(node);
     return results;
   }

@@ -89,6 +89,8 @@ export interface Step extends Site {
   nodes: Node[];
   /** Whether the scheduler may switch waves before it. */
   isEvent: boolean;
+  /** The effect after which control returns to the scheduler, if it has one. */
+  suspension?: Effect;
   /** The first step of the straight-line code that it is compiled with. */
   segment: number;
 }

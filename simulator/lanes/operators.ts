@@ -7,9 +7,10 @@ export type Quad = Code[];
 
 /** Operands are always plain locals or constants, so they may be mentioned twice. */
 export interface Operator {
+  id: number;
   name: string;
   result: LaneType;
-  scalar: Instruction;
+  scalar: (...operands: Code[]) => Code;
   /** Without it, the scalar form runs once for each lane. */
   vector?: (...operands: Quad[]) => Quad;
   /** For shifts, which SIMD only has with one count for all lanes. */
@@ -21,7 +22,15 @@ type NumberType = 'i32' | 'i64' | 'f32' | 'f64';
 export const SCALAR_INSTRUCTIONS = { i32, i64, f32, f64 };
 export const VECTOR_INSTRUCTIONS = { i32: i32x4, i64: i64x2, f32: f32x4, f64: f64x2 };
 
-const operators = new Map<string, Operator>();
+const operators: Record<LaneType, Map<string, Operator>> = {
+  bool: new Map(),
+  i32: new Map(),
+  i64: new Map(),
+  f32: new Map(),
+  f64: new Map(),
+  mask: new Map(),
+};
+let operatorCount = 0;
 
 function define(
   type: LaneType,
@@ -30,24 +39,24 @@ function define(
   scalar: Instruction,
   vector?: Operator['vector'],
 ): Operator {
-  const operator: Operator = { name, result, scalar, vector };
-  operators.set(`${type}.${name}`, operator);
+  const operator: Operator = { id: operatorCount++, name, result, scalar, vector, vectorByScalar: undefined };
+  operators[type].set(name, operator);
   return operator;
 }
 
 /** Operators are named after WebAssembly's, and chosen by the type of their last operand. */
 export function findOperator(type: LaneType, name: string): Operator {
-  const operator = operators.get(`${type}.${name}`);
+  const operator = operators[type].get(name);
   if (!operator) throw new Error(`there is no lane operator ${type}.${name}`);
   return operator;
 }
 
 const halfwise =
   (instruction: Instruction) =>
-  (...operands: Quad[]): Quad =>
-    operands[0]!.map((_, half) => instruction(...operands.map((operand) => operand[half]!)));
-export const lowWords = ([low, high]: Quad): Code => v128.shuffle(low!, high!, [0, 2, 4, 6]);
-export const highWords = ([low, high]: Quad): Code => v128.shuffle(low!, high!, [1, 3, 5, 7]);
+  (a: Quad, b?: Quad, c?: Quad): Quad =>
+    a.map((low, half) => instruction(low, b?.[half], c?.[half]));
+const lowWords = (quad: Quad): Code => v128.shuffle(quad[0]!, quad[1]!, [0, 2, 4, 6]);
+const highWords = (quad: Quad): Code => v128.shuffle(quad[0]!, quad[1]!, [1, 3, 5, 7]);
 /** Four bools as the selector for a 64-bit quad. */
 export const widenBools = (bools: Code): Quad => [
   v128.shuffle(bools, bools, [0, 0, 1, 1]),
@@ -100,18 +109,18 @@ for (const sign of ['s', 'u'] as const) {
     define('i64', `${name}_${sign}`, 'i64', pick(i64[`${test}_${sign}`]));
   }
   const extend = i64[`extend_${sign}`];
-  const products = (a: Quad, b: Quad): Quad => [i64x2[`extmul_low_${sign}`](a, b), i64x2[`extmul_high_${sign}`](a, b)];
+  const products = (a: Code, b: Code): Quad => [i64x2[`extmul_low_${sign}`](a, b), i64x2[`extmul_high_${sign}`](a, b)];
   const product: Instruction = (a, b) => i64.mul(extend(a!), extend(b!));
   define(
     'i32',
     `mul_high_${sign}`,
     'i32',
     (a, b) => i32.wrap(i64.shr_u(product(a!, b!), i64.constant(32))),
-    (a, b) => [highWords(products(a!, b!))],
+    (a, b) => [highWords(products(a![0]!, b![0]!))],
   );
   define('i32', `to_i64_${sign}`, 'i64', extend, (quad) => [
-    i64x2[`extend_low_${sign}`](quad!),
-    i64x2[`extend_high_${sign}`](quad!),
+    i64x2[`extend_low_${sign}`](quad![0]!),
+    i64x2[`extend_high_${sign}`](quad![0]!),
   ]);
   define('i32', `to_f32_${sign}`, 'f32', f32[`convert_i32_${sign}`], halfwise(f32x4[`convert_i32_${sign}`]));
   define('i32', `to_f64_${sign}`, 'f64', f64[`convert_i32_${sign}`], widening(f64x2[`convert_i32_${sign}`]));
@@ -135,7 +144,7 @@ for (const type of ['f32', 'f64'] as const) {
 }
 for (const type of ['bool', 'i32', 'i64', 'f32', 'f64'] as const) {
   define(type, 'select', type, select as Instruction, (condition, a, b) => {
-    const selectors = a!.length === 2 ? widenBools(condition!) : condition!;
+    const selectors = a!.length === 2 ? widenBools(condition![0]!) : condition!;
     return halfwise(v128.bitselect)(a!, b!, selectors);
   });
 }
@@ -149,7 +158,7 @@ define(
   'to_i32',
   'i32',
   (value) => value!,
-  (quad) => [i32x4.shr_u(quad!, i32.constant(31))],
+  (quad) => [i32x4.shr_u(quad![0]!, i32.constant(31))],
 );
 define('mask', 'not', 'mask', (mask) => i64.xor(mask!, i64.constant(-1)));
 define('mask', 'to_i64', 'i64', (mask) => mask!);

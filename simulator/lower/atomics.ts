@@ -94,7 +94,7 @@ function compileUpdate(operator: string, type: IrType, bits: number): AtomicUpda
         return known.get(node)!;
       };
       const value = evaluate(result);
-      return [statements, value];
+      return statements.join('') + value;
     },
   };
 }

@@ -37,6 +37,7 @@ export class Lowering {
       block,
       nodes: [],
       isEvent: false,
+      suspension: undefined,
       segment: 0,
     };
     this.fn.steps.push(step);

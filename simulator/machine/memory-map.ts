@@ -47,6 +47,8 @@ export const CONTROL = {
   /** For the race filter, indexed likewise: the present epoch, and the workgroup's first, both as stamps. */
   epochs: reserve(8),
   firstEpochs: reserve(8),
+  /** The distance from one epoch to the next in a stamp. */
+  epochStep: reserve(4),
   /** Set by an access that leaves a stamp in global memory. */
   stampedGlobal: reserve(4),
 
@@ -113,11 +115,14 @@ export const LANE_ALLOCATIONS = reserve(4 * MAX_LANES);
 export const SPREAD_ADDRESS = reserve(8 * MAX_LANES);
 /** For each byte of the access in progress, the lanes in which it is undefined. */
 export const UNDEFINED_BYTES = reserve(8 * MAX_ACCESS_BYTES);
-/** Lanes that are inactive or at fault read from `ZEROS` and write to `SINK`, so moving data needs no branches. */
+/** Lanes that are at fault read from `ZEROS` and write to `SINK`, so moving data needs no branches. */
 export const ZEROS = reserve(MAX_ACCESS_BYTES);
 export const SINK = reserve(MAX_ACCESS_BYTES);
 /** The addresses of a call-out's arguments, then of its results. The lowest bit marks a scalar rather than a row. */
 export const CALL_VALUES = reserve(4 * MAX_CALL_VALUES);
+/** Eight bytes for each input and output of a vector loop that is not a parameter. */
+export const MAX_LOOP_VALUES = 2 ** 15;
+export const LOOP_VALUES = reserve(8 * MAX_LOOP_VALUES);
 /** The kernel arguments, explicit and hidden, and the dispatch packet. */
 export const ARGUMENT_BYTES = reserve(65536 + 512);
 export const DISPATCH_PACKET = reserve(64);
@@ -145,16 +150,16 @@ export const ENTRY = {
   undefinedDelta: 28,
   observed: 32,
   written: 36,
-  /** The race filter's write stamps, relative to the origin; 0 if it has none here. */
+  /** The race filter's stamps, relative to the origin; 0 if it has none here. */
   raceCells: 40,
   /** The logarithm of the bytes that share a stamp. */
   raceShift: 44,
-  /** The distances from a write stamp to the read and atomic stamps; 0 where the kernel has no such access. */
-  raceReads: 48,
-  raceAtomics: 52,
 } as const;
-/** A stamp holds the work-item's index in its workgroup, then a flag, then the epoch. */
-export const STAMP = { several: 1024, epochShift: 11 } as const;
+/**
+ * From its lowest bits up, a stamp holds the kinds of access that there have ever been, those of its epoch, a flag, the
+ * work-item's index in its workgroup, and the epoch.
+ */
+export const STAMP = { read: 1, atomic: 2, write: 3, presentShift: 2, kinds: 15, several: 16, itemShift: 5 } as const;
 export const ENTRY_SHIFT = 6;
 export const ALLOCATION_TABLE = reserve(MAX_ALLOCATIONS << ENTRY_SHIFT);
 

@@ -1,3 +1,4 @@
+import { alignUp, volumeOf } from '../../compiler/index.ts';
 import type { Access } from './access.ts';
 import type { Allocation } from './allocations.ts';
 import type { Footprint } from './footprints.ts';
@@ -36,9 +37,8 @@ export class Suspects {
 const keyOf = ({ kind, id, address }: Allocation): number => (kind === 'lds' ? -address : id);
 
 const MOST_SHIFT = 4;
-const LAST_EPOCH = 2 ** (32 - STAMP.epochShift) - 1;
-/** Older than any workgroup, and so ordered with nothing. */
-const FOREIGN_EPOCH = 1;
+/** Epoch 0 is older than any workgroup, and so ordered with nothing. */
+const FIRST_EPOCH = 1;
 
 interface Epochs {
   firstGlobal: number;
@@ -52,10 +52,11 @@ interface Epochs {
  * Rules out races at almost no cost, so that the exact detector needs to run only on what is left. It knows barriers
  * and nothing else, and errs only on the side of suspicion.
  *
- * Each granule of writable memory has a stamp for its last write, one for its reads and one for its atomics. A stamp
- * is a work-item and an epoch, which is one workgroup's stretch between two barriers. It is ordered before an access
- * if it is the same work-item's, or from an earlier epoch of the same workgroup. A read or atomic that finds an
- * unordered stamp of its own kind keeps that and marks it as standing for several, which matches no work-item.
+ * Each granule of writable memory has one stamp: a work-item, an epoch, which is one workgroup's stretch between two
+ * barriers, and the kinds of access. A stamp is ordered before an access if it is the same work-item's, or from an
+ * earlier epoch of the same workgroup. Reads get along without order, and so do atomics. If they come from one epoch,
+ * the stamp is marked as standing for several work-items; if from different workgroups, it goes to epoch 0. Within its
+ * epoch only that epoch's kinds count, and for other workgroups all that there have been.
  */
 export class RaceFilter implements Observer {
   readonly suspects = new Suspects();
@@ -63,7 +64,9 @@ export class RaceFilter implements Observer {
   /** By storage slot. An LDS epoch carries on to the slot's next workgroup, so its cells need no clearing. */
   private readonly epochs: Epochs[] = [];
   private readonly ldsCells: { offset: number; size: number };
-  private nextEpoch = FOREIGN_EPOCH + 1;
+  private readonly epochShift: number;
+  private readonly lastEpoch: number;
+  private nextEpoch = FIRST_EPOCH;
   private entered?: Epochs;
 
   constructor(
@@ -71,6 +74,10 @@ export class RaceFilter implements Observer {
     footprints: Footprint[],
   ) {
     const { storage, memory } = machine;
+    // Smaller workgroups are more numerous, and leave more bits to count them with.
+    this.epochShift = STAMP.itemShift + Math.ceil(Math.log2(volumeOf(machine.launch.block)));
+    this.lastEpoch = 2 ** (32 - this.epochShift) - 1;
+    memory.words[CONTROL.epochStep / 4] = 1 << this.epochShift;
     const places = new Map<number, Footprint[]>();
     for (const footprint of footprints)
       places.set(keyOf(footprint.allocation), [...(places.get(keyOf(footprint.allocation)) ?? []), footprint]);
@@ -107,18 +114,18 @@ export class RaceFilter implements Observer {
     const epochs = this.epochs[group.slot]!;
     this.collectStampedFlag();
     this.entered = epochs;
-    words[CONTROL.firstEpochs / 4] = epochs.firstGlobal << STAMP.epochShift;
-    words[CONTROL.epochs / 4] = epochs.global << STAMP.epochShift;
-    words[CONTROL.epochs / 4 + 1] = epochs.lds << STAMP.epochShift;
+    words[CONTROL.firstEpochs / 4] = epochs.firstGlobal << this.epochShift;
+    words[CONTROL.epochs / 4] = epochs.global << this.epochShift;
+    words[CONTROL.epochs / 4 + 1] = epochs.lds << this.epochShift;
   }
 
   /** Lets the express loop count on from the present epochs, and returns how many it may take. */
   lendEpochs(): number {
     const { words } = this.machine.memory;
     const { lds } = this.epochs[0]!;
-    words[CONTROL.epochs / 4] = (this.nextEpoch - 1) << STAMP.epochShift;
-    words[CONTROL.epochs / 4 + 1] = lds << STAMP.epochShift;
-    return LAST_EPOCH - Math.max(this.nextEpoch - 1, lds);
+    words[CONTROL.epochs / 4] = (this.nextEpoch - 1) << this.epochShift;
+    words[CONTROL.epochs / 4 + 1] = lds << this.epochShift;
+    return this.lastEpoch - Math.max(this.nextEpoch - 1, lds);
   }
 
   ignoresGroups(): number {
@@ -127,7 +134,7 @@ export class RaceFilter implements Observer {
 
   groupsPassed(): void {
     const { words } = this.machine.memory;
-    const epochAt = (address: number): number => words[address / 4]! >>> STAMP.epochShift;
+    const epochAt = (address: number): number => words[address / 4]! >>> this.epochShift;
     const global = epochAt(CONTROL.epochs);
     this.entered = {
       firstGlobal: epochAt(CONTROL.firstEpochs),
@@ -179,19 +186,10 @@ export class RaceFilter implements Observer {
       MOST_SHIFT,
     );
     const size = Math.max(...sharers.map(({ allocation }) => allocation.size));
-    const bytes = 4 * Math.ceil(size / 2 ** shift) + 16;
-    const [hasReads, hasAtomics] = ['read', 'atomic'].map((kind) =>
-      Number(shapes.some(({ racesAs }) => racesAs === kind)),
-    ) as [number, number];
-    const fields = {
-      raceShift: shift,
-      raceReads: hasReads * bytes,
-      raceAtomics: hasAtomics * (1 + hasReads) * bytes,
-      raceCells: reserve((1 + hasReads + hasAtomics) * bytes),
-    };
+    const cells = reserve(alignUp(4 * Math.ceil(size / 2 ** shift), 16));
     for (const { allocation } of sharers) {
-      for (const [name, value] of Object.entries(fields))
-        this.machine.allocations.setField(allocation.id, name as keyof typeof fields, value);
+      this.machine.allocations.setField(allocation.id, 'raceShift', shift);
+      this.machine.allocations.setField(allocation.id, 'raceCells', cells);
     }
   }
 
@@ -203,20 +201,19 @@ export class RaceFilter implements Observer {
 
   private advanceLds(group: Workgroup): void {
     const epochs = this.epochs[group.slot]!;
-    if (++epochs.lds <= LAST_EPOCH) return;
+    if (++epochs.lds <= this.lastEpoch) return;
     this.machine.memory.view(this.machine.storage.ldsOf(group) + this.ldsCells.offset, this.ldsCells.size).fill(0);
     epochs.lds = 1;
   }
 
   /** When the epochs run out, all stamps so far become foreign and the count starts again. */
   private takeEpoch(): number {
-    if (this.nextEpoch > LAST_EPOCH) {
+    if (this.nextEpoch > this.lastEpoch) {
       const { words } = this.machine.memory;
       for (const { start, size } of this.globalCells) {
-        for (let cell = start / 4; cell < (start + size) / 4; cell++)
-          if (words[cell]) words[cell] = FOREIGN_EPOCH << STAMP.epochShift;
+        for (let cell = start / 4; cell < (start + size) / 4; cell++) if (words[cell]) words[cell]! &= STAMP.write;
       }
-      this.nextEpoch = FOREIGN_EPOCH + 1;
+      this.nextEpoch = FIRST_EPOCH;
       for (const epochs of this.epochs)
         Object.assign(epochs, { firstGlobal: this.nextEpoch, global: this.nextEpoch++ });
     }

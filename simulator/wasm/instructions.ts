@@ -1,28 +1,20 @@
-import { type Code, signed, signedBig, unsigned } from './code.ts';
+import { byte, type Code, signed, signedBig, unsigned } from './code.ts';
 
-export type Instruction = (...operands: Code[]) => Code;
+export type Instruction = (a: Code, b?: Code, c?: Code) => Code;
 
 const plain =
   (opcode: Code): Instruction =>
-  (...operands) => {
-    operands.push(opcode);
-    return operands;
-  };
-const simd = (opcode: number): Code => (opcode < 0x80 ? [0xfd, opcode] : [0xfd, opcode, 1]);
-const [VECTOR_CONSTANT, SHUFFLE] = [simd(12), simd(13)];
-
-/** The sixteen bytes of a vector's four words. */
-function vectorBytes(words: number[]): number[] {
-  const bytes: number[] = [];
-  for (let byte = 0; byte < 16; byte++) bytes.push((words[byte >> 2]! >>> (8 * byte)) & 0xff);
-  return bytes;
-}
+  (a, b, c) =>
+    b === undefined ? a + opcode : c === undefined ? a + b + opcode : a + b + c + opcode;
+const simd = (opcode: number): Code => `\xfd${unsigned(opcode)}`;
+const wordBytes = (word: number): Code => byte(word & 0xff, (word >> 8) & 0xff, (word >> 16) & 0xff, word >>> 24);
+const bytesOfWordAt = (word: number): Code => wordBytes(0x03020100 + word * 0x04040404);
 
 /** Instructions with consecutive opcodes, in the order of the WebAssembly specification. */
 function series<Name extends string>(
   first: number,
   names: Name[],
-  encode = (opcode: number): Code => opcode,
+  encode: (opcode: number) => Code = byte,
 ): Record<Name, Instruction> {
   return Object.fromEntries(names.map((name, index) => [name, plain(encode(first + index))])) as Record<
     Name,
@@ -31,21 +23,23 @@ function series<Name extends string>(
 }
 const simdSeries = <Name extends string>(first: number, names: Name[]): Record<Name, Instruction> =>
   series(first, names, simd);
-const saturating = (opcode: number): Code => [0xfc, opcode];
+const saturating = (opcode: number): Code => byte(0xfc, opcode);
 
 export type Load = (address: Code, offset?: number) => Code;
 export type Store = (address: Code, value: Code, offset?: number) => Code;
 const load =
   (opcode: Code): Load =>
-  (address, offset = 0) => [address, opcode, 0, unsigned(offset)];
+  (address, offset = 0) =>
+    `${address}${opcode}\0${unsigned(offset)}`;
 const store =
   (opcode: Code): Store =>
-  (address, value, offset = 0) => [address, value, opcode, 0, unsigned(offset)];
+  (address, value, offset = 0) =>
+    `${address}${value}${opcode}\0${unsigned(offset)}`;
 const lanes = (
   extract: number,
 ): { extract(vector: Code, lane: number): Code; replace(vector: Code, lane: number, value: Code): Code } => ({
-  extract: (vector, lane) => [vector, simd(extract), lane],
-  replace: (vector, lane, value) => [vector, value, simd(extract + 1), lane],
+  extract: (vector, lane) => vector + simd(extract) + byte(lane),
+  replace: (vector, lane, value) => vector + value + simd(extract + 1) + byte(lane),
 });
 
 const INT_COMPARISONS = ['eq', 'ne', 'lt_s', 'lt_u', 'gt_s', 'gt_u', 'le_s', 'le_u', 'ge_s', 'ge_u'] as const;
@@ -67,6 +61,8 @@ const INT_ARITHMETIC = [
   'shl',
   'shr_s',
   'shr_u',
+  'rotl',
+  'rotr',
 ] as const;
 const FLOAT_ARITHMETIC = [
   'abs',
@@ -89,75 +85,62 @@ const TRUNCATIONS = ['trunc_f32_s', 'trunc_f32_u', 'trunc_f64_s', 'trunc_f64_u']
 const VECTOR_FLOAT_ARITHMETIC = ['sqrt', 'add', 'sub', 'mul', 'div', 'min', 'max'] as const;
 
 export const i32 = {
-  constant: (value: number): Code => [0x41, signed(value | 0)],
-  load: load(0x28),
-  load8: load(0x2d),
-  load16: load(0x2f),
-  store: store(0x36),
-  store8: store(0x3a),
-  store16: store(0x3b),
+  constant: (value: number): Code => `\x41${signed(value | 0)}`,
+  load: load(byte(0x28)),
+  load8: load(byte(0x2d)),
+  load16: load(byte(0x2f)),
+  store: store(byte(0x36)),
+  store8: store(byte(0x3a)),
+  store16: store(byte(0x3b)),
   ...series(0x45, ['eqz', ...INT_COMPARISONS]),
   ...series(0x67, [...INT_ARITHMETIC]),
   ...series(0, [...TRUNCATIONS], saturating),
-  wrap: plain(0xa7),
-  reinterpret: plain(0xbc),
+  wrap: plain(byte(0xa7)),
+  reinterpret: plain(byte(0xbc)),
 };
 
 export const i64 = {
-  constant: (value: bigint | number): Code => [0x42, signedBig(BigInt.asIntN(64, BigInt(value)))],
-  load: load(0x29),
-  store: store(0x37),
+  constant: (value: bigint | number): Code =>
+    `\x42${typeof value === 'number' && value === (value | 0) ? signed(value) : signedBig(BigInt.asIntN(64, BigInt(value)))}`,
+  load: load(byte(0x29)),
+  store: store(byte(0x37)),
   ...series(0x50, ['eqz', ...INT_COMPARISONS]),
   ...series(0x79, [...INT_ARITHMETIC]),
   ...series(4, [...TRUNCATIONS], saturating),
   ...series(0xac, ['extend_s', 'extend_u']),
-  reinterpret: plain(0xbd),
+  reinterpret: plain(byte(0xbd)),
 };
 
 export const f32 = {
-  load: load(0x2a),
-  store: store(0x38),
+  load: load(byte(0x2a)),
+  store: store(byte(0x38)),
   ...series(0x5b, [...FLOAT_COMPARISONS]),
   ...series(0x8b, [...FLOAT_ARITHMETIC]),
   ...series(0xb2, [...CONVERSIONS, 'demote']),
-  reinterpret: plain(0xbe),
+  reinterpret: plain(byte(0xbe)),
 };
 
 export const f64 = {
-  load: load(0x2b),
-  store: store(0x39),
+  load: load(byte(0x2b)),
+  store: store(byte(0x39)),
   ...series(0x61, [...FLOAT_COMPARISONS]),
   ...series(0x99, [...FLOAT_ARITHMETIC]),
   ...series(0xb7, [...CONVERSIONS, 'promote']),
-  reinterpret: plain(0xbf),
+  reinterpret: plain(byte(0xbf)),
 };
-
-const laneAccess =
-  (first: number) =>
-  (bytes: number, address: Code, vector: Code, lane: number, offset = 0): Code => [
-    address,
-    vector,
-    simd(first + Math.log2(bytes)),
-    0,
-    unsigned(offset),
-    lane,
-  ];
 
 export const v128 = {
   load: load(simd(0)),
+  load32_splat: load(simd(9)),
+  load64_splat: load(simd(10)),
   store: store(simd(11)),
   /** From four 32-bit words. */
-  constant: (...words: number[]): Code => [VECTOR_CONSTANT, vectorBytes(words)],
+  constant: (...words: number[]): Code => simd(12) + words.map(wordBytes).join(''),
   /** Picks four 32-bit words from the eight of `a` and `b`. */
-  shuffle: (a: Code, b: Code, words: number[]): Code => [
-    a,
-    b,
-    SHUFFLE,
-    vectorBytes(words.map((word) => 0x03020100 + word * 0x04040404)),
-  ],
+  shuffle: (a: Code, b: Code, words: number[]): Code => a + b + simd(13) + words.map(bytesOfWordAt).join(''),
+  /** Likewise sixteen bytes from thirty-two. */
+  shuffleBytes: (a: Code, b: Code, bytes: number[]): Code => a + b + simd(13) + byte(...bytes),
   ...simdSeries(77, ['not', 'and', 'andnot', 'or', 'xor', 'bitselect', 'any_true']),
-  loadLane: laneAccess(84),
-  storeLane: laneAccess(88),
 };
 
 export const i32x4 = {
@@ -215,6 +198,6 @@ export const f64x2 = {
 };
 
 /** The word at a fixed address. */
-export const readWord = (address: number): Code => i32.load(i32.constant(0), address);
-export const writeWord = (address: number, value: Code): Code => i32.store(i32.constant(0), value, address);
+export const readWord = (address: number): Code => `\x41\0\x28\0${unsigned(address)}`;
+export const writeWord = (address: number, value: Code): Code => `\x41\0${value}\x36\0${unsigned(address)}`;
 export const isNonZero64 = (value: Code): Code => i32.eqz(i64.eqz(value));

@@ -16,7 +16,6 @@ import { castAddress } from '../../machine/addresses.ts';
 import { hasLane } from '../../machine/lane-masks.ts';
 import type { Machine } from '../../machine/machine.ts';
 import type { Wave } from '../../machine/state.ts';
-import { Callable } from '../../wasm/code.ts';
 import type { CodeMap } from '../code-map.ts';
 import type { Position } from '../positions.ts';
 import { blankContents, type Contents, MARK } from './memory.ts';
@@ -169,7 +168,12 @@ export class IrValues {
   private readState(node: Node, wave: Wave, frame: number, lane: number): bigint {
     const { machine } = this;
     if (!this.addressers.has(node)) {
-      const callable = new Callable('address of state', ['i32'], 'i32', (_, base) => node.address!(base!.get));
+      const callable = this.machine.program.device.runtime.linker.declare(
+        'address of state',
+        ['i32'],
+        'i32',
+        (_, base) => node.address!(base!.get),
+      );
       machine.program.device.runtime.linker.compile(callable);
       this.addressers.set(node, callable.instance as (frame: number) => number);
     }
