@@ -10,7 +10,6 @@ import {
   nodeField,
   placeIn,
   type RunBuffer,
-  reachOf,
 } from '../compiler/index.ts';
 import { attachChecks } from './checks/attach.ts';
 import type { Allocation } from './machine/allocations.ts';
@@ -48,7 +47,7 @@ export class Simulation {
       inspectable = false,
       schedule = DEFAULT_SCHEDULE,
     } = options;
-    const { module, kernel, symbols } = launch;
+    const { symbols } = launch;
     this.schedule = schedule;
     // The buffers, and room for the race filter's stamps.
     this.device = new Device(4 * launch.buffers.reduce((sum, { bytes }) => sum + bytes.length, 0));
@@ -60,7 +59,7 @@ export class Simulation {
       inspectable,
       preemptible: schedule.preemptible,
     });
-    const reached = [...reachOf(module, kernel).variables].filter(
+    const reached = [...this.program.reach.variables].filter(
       (variable) => variable.initializer && variable.pointerType.space !== 'lds',
     );
     this.variables = [...new Set([...reached, ...symbols.map(({ variable }) => variable)])];

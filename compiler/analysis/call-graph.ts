@@ -1,17 +1,37 @@
-import { forEachGlobalIn, type GlobalVariable, globalNameOf, type IrFunction, type Module } from '../ir/model.ts';
+import {
+  forEachGlobalIn,
+  type GlobalVariable,
+  globalNameOf,
+  type Instruction,
+  type IrFunction,
+  type Module,
+  type Value,
+} from '../ir/model.ts';
 
 export interface Reach {
   /** The root first. Functions whose address is taken count as called. */
   functions: Set<IrFunction>;
   variables: Set<GlobalVariable>;
+  /** Of those, and of the functions that have no body. */
+  names: Set<string>;
 }
 
 /** Everything that running `root` may call or touch. */
 export function reachOf(module: Module, root: IrFunction): Reach {
-  const reach: Reach = { functions: new Set(), variables: new Set() };
   const names = new Set([root.name]);
+  const reach: Reach = { functions: new Set(), variables: new Set(), names };
   const mention = (name: string): void => void names.add(name);
+  const visitValue = (value: Value): void => forEachGlobalIn(value, mention);
   let callsIndirectly = false;
+  const visit = ({ operands, callee, opcode }: Instruction): void => {
+    if (opcode !== 'debug') operands.forEach(visitValue);
+    if (!callee) return;
+    visitValue(callee);
+    if (callsIndirectly || callee.kind === 'asm' || globalNameOf(module, callee) !== undefined) return;
+    // The pointer may have been stored by an earlier kernel, so any function whose address is taken can be meant.
+    callsIndirectly = true;
+    addressTakenFunctions(module).forEach(mention);
+  };
   for (const name of names) {
     const [fn, variable] = [module.functions.get(name), module.variables.get(name)];
     const constant = variable?.initializer ?? module.aliases.get(name);
@@ -19,17 +39,7 @@ export function reachOf(module: Module, root: IrFunction): Reach {
     if (constant) forEachGlobalIn(constant, mention);
     if (!fn?.blocks.length) continue;
     reach.functions.add(fn);
-    for (const { instructions } of fn.blocks) {
-      for (const { operands, callee, opcode } of instructions) {
-        if (opcode !== 'debug') for (const operand of operands) forEachGlobalIn(operand, mention);
-        if (!callee) continue;
-        forEachGlobalIn(callee, mention);
-        if (callsIndirectly || callee.kind === 'asm' || globalNameOf(module, callee) !== undefined) continue;
-        // The pointer may have been stored by an earlier kernel, so any function whose address is taken can be meant.
-        callsIndirectly = true;
-        for (const target of addressTakenFunctions(module)) mention(target);
-      }
-    }
+    fn.blocks.forEach((block) => void block.instructions.forEach(visit));
   }
   return reach;
 }

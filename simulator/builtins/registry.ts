@@ -3,5 +3,12 @@ import { findIntrinsic } from './intrinsics.ts';
 import { findLibraryFunction } from './libraries.ts';
 import { findOcklFunction } from './ockl/ockl.ts';
 
-export const findBuiltin = (name: string): Builtin | undefined =>
-  findIntrinsic(name) ?? findOcklFunction(name) ?? findLibraryFunction(name);
+const found = new Map<string, Builtin | undefined>();
+
+export function findBuiltin(name: string): Builtin | undefined {
+  if (!found.has(name)) {
+    const intrinsic = name.startsWith('llvm.') ? findIntrinsic(name) : undefined;
+    found.set(name, intrinsic ?? findOcklFunction(name) ?? findLibraryFunction(name));
+  }
+  return found.get(name);
+}

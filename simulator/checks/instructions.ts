@@ -4,7 +4,6 @@ import {
   type IrFunction,
   instructionsOf,
   type Module,
-  reachOf,
   type Value,
 } from '../../compiler/index.ts';
 import type { Program } from '../machine/program.ts';
@@ -13,7 +12,7 @@ import type { Program } from '../machine/program.ts';
 
 export const calleeName = (module: Module, { callee }: Instruction): string => globalNameOf(module, callee) ?? '';
 
-export const reachedFunctions = ({ module, kernel }: Program): IrFunction[] => [...reachOf(module, kernel).functions];
+export const reachedFunctions = ({ reach }: Program): IrFunction[] => [...reach.functions];
 
 /** Keeps the result of an analysis for as long as its subject lives, so that restarting a launch costs nothing. */
 export function once<Subject extends object, Result>(analyse: (subject: Subject) => Result): typeof analyse {

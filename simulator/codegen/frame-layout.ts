@@ -1,21 +1,19 @@
 import { alignUp } from '../../compiler/index.ts';
-import { mapPart } from '../lanes/cleanup.ts';
-import { type LaneFunction, laneBytes, type Node, type Step } from '../lanes/nodes.ts';
+import { mapInspectable } from '../lanes/cleanup.ts';
+import { type Edge, type LaneFunction, laneBytes, type Node, type Step } from '../lanes/nodes.ts';
 import { FRAME } from '../machine/memory-map.ts';
 
 /** Larger segments fuse more, but take the optimising compiler longer than they save. */
 const MAX_SEGMENT_NODES = 256;
 
-function cutSegments(fn: LaneFunction): void {
-  for (const { steps } of fn.blocks) {
-    let nodes = 0;
-    steps.forEach((step, index) => {
-      const previous = steps[index - 1];
-      const starts = !previous || step.isEvent || !!previous.suspension || nodes > MAX_SEGMENT_NODES;
-      step.segment = starts ? step.pc : previous.segment;
-      nodes = (starts ? 0 : nodes) + step.nodes.length;
-    });
-  }
+function cutSegments({ steps }: LaneFunction): void {
+  let nodes = 0;
+  steps.forEach((step, pc) => {
+    const previous = step === step.block.steps[0] ? undefined : steps[pc - 1]!;
+    const starts = !previous || step.isEvent || previous.suspension || nodes > MAX_SEGMENT_NODES;
+    step.segment = starts ? pc : previous.segment;
+    nodes = (starts ? 0 : nodes) + step.nodes.length;
+  });
 }
 
 /**
@@ -29,30 +27,38 @@ export function layOutFrame(fn: LaneFunction, waveSize: number, inspectable: boo
     if (node.step) kept.add(node);
     return node;
   };
-  const use = (node: Node, user: Step): void => {
-    if (inspectable ? node.step !== user : node.step?.segment !== user.segment) keep(node);
+  let user: Step;
+  const use = (node: Node): void => {
+    const home = node.step;
+    if (home && (inspectable ? home !== user : home.segment !== user.segment)) kept.add(node);
   };
-  for (const block of fn.blocks) {
+  const visit = (node: Node): void => {
+    if (node.kind === 'capture') keep(node);
+    node.args.forEach(use);
+  };
+  const visitStep = (step: Step): void => {
+    user = step;
+    step.nodes.forEach(visit);
+  };
+  const visitEdge = (edge: Edge): void => {
+    use(edge.condition);
+    use(edge.lanes);
+    edge.moves.forEach((move) => void use(move.value));
+  };
+  fn.blocks.forEach((block) => {
     block.phis.forEach(keep);
-    for (const step of block.steps) {
-      for (const node of step.nodes) {
-        if (node.kind === 'capture') keep(node);
-        for (const arg of node.args) use(arg, step);
-      }
-    }
-    for (const { condition, lanes, moves } of block.edges) {
-      for (const node of [condition, lanes, ...moves.map(({ value }) => value)]) use(node, block.steps.at(-1)!);
-    }
-  }
-  for (const parts of fn.inspectable.values()) for (const part of parts) mapPart(part, keep);
+    block.steps.forEach(visitStep);
+    block.edges.forEach(visitEdge);
+  });
+  mapInspectable(fn, keep);
 
   let end = FRAME.waiting + 8 * fn.blocks.length;
   for (const varying of [false, true]) {
-    for (const node of kept) {
-      if (node.varying !== varying) continue;
+    kept.forEach((node) => {
+      if (node.varying !== varying) return;
       node.slot = end;
       end += varying ? laneBytes(node.type) * waveSize : 8;
-    }
+    });
     end = alignUp(end, 64);
   }
   fn.slotBytes = end;

@@ -3,42 +3,53 @@ import { LANE_IDS } from '../machine/memory-map.ts';
 import type { Code } from '../wasm/code.ts';
 import { i32 } from '../wasm/instructions.ts';
 import { type Effect, isZero, type LaneType, laneBytes, Node, type NodeKind, type Step } from './nodes.ts';
-import { findOperator } from './operators.ts';
+import { findOperator, type Operator } from './operators.ts';
 
 /** A number stands for a constant of the other operand's type. */
 export type Operand = Node | number | bigint;
 
 const widthOf = (type: LaneType): number => (type === 'bool' ? 1 : laneBytes(type) * 8);
-const isAllOnes = (node: Node): boolean =>
-  node.kind === 'constant' && BigInt.asIntN(widthOf(node.type), node.bits) === -1n;
+const isAllOnes = (node: Node): boolean => BigInt.asIntN(widthOf(node.type), node.bits) === -1n;
 const COMMUTATIVE = new Set(['add', 'mul', 'and', 'or', 'xor']);
-const BINARY = /^(add|sub|mul|mul_high|div|rem|and|or|xor|shl|shr|min|max|eq|ne|[lg][te])(_[su])?$/;
 const KEEPS_ON_ZERO = new Set(['add', 'sub', 'or', 'xor', 'shl', 'shr_s', 'shr_u']);
-const INVERSES: Record<string, string> = { bits: 'as_float', as_float: 'bits', not: 'not' };
+const INVERSES = new Map(Object.entries({ bits: 'as_float', as_float: 'bits', not: 'not' }));
+const FEW_MASKS = 16;
 
 /** Just enough folding for constant addresses and for checks that cannot fire to leave no code. */
-const FOLDS: Record<string, (a: bigint, b: bigint) => bigint> = {
-  add: (a, b) => a + b,
-  sub: (a, b) => a - b,
-  mul: (a, b) => a * b,
-  and: (a, b) => a & b,
-  or: (a, b) => a | b,
-  eq: (a, b) => BigInt(a === b),
-  ne: (a, b) => BigInt(a !== b),
-  ge_u: (a, b) => BigInt(a >= b),
-  not: (a) => ~a,
-  as_float: (a) => a,
-  to_i32: (a) => a,
-  to_i64_u: (a) => a,
-  to_i64_s: (a) => BigInt.asIntN(32, a),
-};
+const FOLDS = new Map<string, (a: bigint, b: bigint) => bigint>(
+  Object.entries({
+    add: (a, b) => a + b,
+    sub: (a, b) => a - b,
+    mul: (a, b) => a * b,
+    and: (a, b) => a & b,
+    or: (a, b) => a | b,
+    eq: (a, b) => BigInt(a === b),
+    ne: (a, b) => BigInt(a !== b),
+    ge_u: (a, b) => BigInt(a >= b),
+    not: (a) => ~a,
+    as_float: (a) => a,
+    to_i32: (a) => a,
+    to_i64_u: (a) => a,
+    to_i64_s: (a) => BigInt.asIntN(32, a),
+  } satisfies Record<string, (a: bigint, b: bigint) => bigint>),
+);
 
 /** Appends lane code to the current step, sharing equal expressions within a block. */
 export class LaneBuilder {
   step!: Step;
   private nextId = 0;
-  private readonly leaves = new Map<string, Node>();
-  private readonly expressions = new Map<string, Node>();
+  private readonly states = new Map<string, Node>();
+  /** By their encoding, and integers also by the number that they were asked for as. */
+  private readonly constants: Record<LaneType, Map<bigint | number, Node>> = {
+    bool: new Map(),
+    i32: new Map(),
+    i64: new Map(),
+    f32: new Map(),
+    f64: new Map(),
+    mask: new Map(),
+  };
+  /** By a hash. A collision only costs some sharing. */
+  private readonly expressions = new Map<number, Node>();
   readonly noLanes = this.constant('mask', 0n);
   readonly true = this.constant('bool', 1n);
   readonly false = this.constant('bool', 0n);
@@ -55,15 +66,24 @@ export class LaneBuilder {
 
   constant(type: LaneType, bits: bigint): Node {
     const wrapped = BigInt.asUintN(widthOf(type), bits);
-    return this.leaf(`${type} ${wrapped}`, 'constant', type, (node) => {
+    let node = this.constants[type].get(wrapped);
+    if (!node) {
+      node = this.detached('constant', type);
       node.bits = wrapped;
-    });
+      this.constants[type].set(wrapped, node);
+    }
+    return node;
   }
 
   number(type: LaneType, value: number | bigint): Node {
     if (type === 'f32' || type === 'f64')
       return this.constant(type, encodeFloat(type === 'f32' ? 'float' : 'double', Number(value)));
-    return this.constant(type, BigInt(value));
+    let node = this.constants[type].get(value);
+    if (!node) {
+      node = this.constant(type, BigInt(value));
+      this.constants[type].set(value, node);
+    }
+    return node;
   }
 
   i32(value: number): Node {
@@ -72,14 +92,21 @@ export class LaneBuilder {
 
   /** A word at a fixed address that does not change while the wave runs. */
   word(address: number, type: LaneType = 'i32'): Node {
-    return Object.assign(
-      this.state(`word ${address}`, type, false, () => i32.constant(address)),
-      { fixedAddress: address },
-    );
+    const node = this.state(`word ${address}`, type, false, () => i32.constant(address));
+    node.fixedAddress = address;
+    return node;
   }
 
   state(name: string, type: LaneType, varying: boolean, address: (frame: Code) => Code): Node {
-    return this.leaf(`${type} ${name}`, 'state', type, (node) => Object.assign(node, { varying, address }));
+    const key = type + name;
+    let node = this.states.get(key);
+    if (!node) {
+      node = this.detached('state', type);
+      node.varying = varying;
+      node.address = address;
+      this.states.set(key, node);
+    }
+    return node;
   }
 
   get laneId(): Node {
@@ -87,25 +114,26 @@ export class LaneBuilder {
   }
 
   get exec(): Node {
-    return this.shared('exec', 'exec', 'mask', []);
+    return this.shared('exec', undefined, 'mask');
   }
 
   op(name: string, first: Node, second?: Operand): Node {
-    let args = [first];
-    if (second !== undefined) args.push(second instanceof Node ? second : this.number(first.type, second));
-    else if (BINARY.test(name)) throw new Error(`${name} of one operand`);
-    if (args[1] && args[1].type !== first.type) throw new Error(`${name} of ${first.type} and ${args[1].type}`);
-    if (first.kind === 'constant' && COMMUTATIVE.has(name)) args = args.reverse();
-    const operator = findOperator(first.type, name);
-    const simpler = this.simplify(name, operator.result, args[0]!, args[1]);
-    if (simpler) return simpler;
-    const node = this.shared(name, 'operator', operator.result, args);
-    node.operator = operator;
-    return node;
+    const { type } = first;
+    const operator = findOperator(type, name);
+    if (second === undefined) {
+      if (operator.isBinary) throw new Error(`${name} of one operand`);
+      return this.simplifyUnary(operator, first) ?? this.shared('operator', operator, operator.result, first);
+    }
+    const other = typeof second === 'object' ? second : this.number(type, second);
+    if (other.type !== type) throw new Error(`${name} of ${type} and ${other.type}`);
+    const swaps = first.kind === 'constant' && COMMUTATIVE.has(name);
+    const a = swaps ? other : first;
+    const b = swaps ? first : other;
+    return this.simplifyBinary(operator, a, b) ?? this.shared('operator', operator, operator.result, a, b);
   }
 
   select(condition: Node, ifTrue: Node, ifFalse: Operand): Node {
-    const other = ifFalse instanceof Node ? ifFalse : this.number(ifTrue.type, ifFalse);
+    const other = typeof ifFalse === 'object' ? ifFalse : this.number(ifTrue.type, ifFalse);
     if (condition.type !== 'bool') throw new Error(`select by ${condition.type}`);
     if (other.type !== ifTrue.type) throw new Error(`select between ${ifTrue.type} and ${other.type}`);
     if (condition.kind === 'constant') return condition.bits ? ifTrue : other;
@@ -114,66 +142,86 @@ export class LaneBuilder {
       const chosen = this.ballot(condition);
       return this.op('or', this.op('and', chosen, ifTrue), this.op('and', this.op('not', chosen), other));
     }
-    const node = this.shared('select', 'operator', ifTrue.type, [condition, ifTrue, other]);
-    node.operator = findOperator(ifTrue.type, 'select');
-    return node;
+    return this.shared('operator', findOperator(ifTrue.type, 'select'), ifTrue.type, condition, ifTrue, other);
   }
 
   ballot(condition: Node): Node {
     if (condition.type !== 'bool') throw new Error(`ballot of ${condition.type}`);
     if (condition.kind === 'constant') return condition.bits ? this.exec : this.noLanes;
     if (condition.operator?.name === 'not') return this.op('xor', this.exec, this.ballot(condition.args[0]!));
-    return this.shared('ballot', 'ballot', 'mask', [condition]);
+    return this.shared('ballot', undefined, 'mask', condition);
   }
 
   laneBit(mask: Node): Node {
-    return isZero(mask) ? this.false : this.shared('laneBit', 'laneBit', 'bool', [mask]);
+    return isZero(mask) ? this.false : this.shared('laneBit', undefined, 'bool', mask);
+  }
+
+  /** The lanes of either mask. Nearly always one of them is known to be empty. */
+  either(a: Node, b: Node): Node {
+    return a === this.noLanes ? b : b === this.noLanes || a === b ? a : this.op('or', a, b);
   }
 
   union(masks: Node[]): Node {
-    return [...new Set(masks)].reduce((all, mask) => this.op('or', all, mask), this.noLanes);
+    const distinct = masks.length > FEW_MASKS ? [...new Set(masks)] : masks;
+    let all = this.noLanes;
+    for (let index = 0; index < distinct.length; index++) {
+      const mask = distinct[index]!;
+      if (mask !== this.noLanes && (distinct !== masks || masks.indexOf(mask) === index)) all = this.either(all, mask);
+    }
+    return all;
   }
 
   effect(args: Node[], resultTypes: LaneType[], properties: Omit<Effect, 'results'>): Node[] {
     const node = new Node(this.nextId++, 'effect', 'i32', args, this.step);
-    const results = resultTypes.map((type) => new Node(this.nextId++, 'result', type, [node], this.step));
-    node.effect = { ...properties, results };
-    if (properties.suspends) this.step.suspension = node.effect;
+    const source = [node];
+    const results = resultTypes.map((type) => new Node(this.nextId++, 'result', type, source, this.step));
+    // One shape for all effects keeps V8's lookups of their fields cheap.
+    const { variation, removable, guarded, suspends, isBarrier, access, emit } = properties;
+    node.effect = { results, variation, removable, guarded, suspends, isBarrier, access, emit };
+    if (suspends) this.step.suspension = node.effect;
     this.step.nodes.push(node);
     return results;
   }
 
-  private leaf(key: string, kind: NodeKind, type: LaneType, fill: (node: Node) => void): Node {
-    let node = this.leaves.get(key);
-    if (!node) {
-      node = this.detached(kind, type);
-      fill(node);
-      this.leaves.set(key, node);
-    }
+  private shared(kind: NodeKind, operator: Operator | undefined, type: LaneType, a?: Node, b?: Node, c?: Node): Node {
+    const hash =
+      ((operator ? operator.id : 0) +
+        (a ? a.id << 8 : 0) +
+        (b ? Math.imul(b.id, 0x9e3779b1) >> 2 : 0) +
+        (c ? c.id << 19 : 0)) &
+      0x3fffffff;
+    const known = this.expressions.get(hash);
+    if (
+      known &&
+      known.kind === kind &&
+      known.operator === operator &&
+      known.args[0] === a &&
+      known.args[1] === b &&
+      known.args[2] === c
+    )
+      return known;
+    const node = new Node(this.nextId++, kind, type, c ? [a!, b!, c] : b ? [a!, b] : a ? [a] : [], this.step);
+    node.operator = operator;
+    this.expressions.set(hash, node);
+    this.step.nodes.push(node);
     return node;
   }
 
-  private shared(name: string, kind: NodeKind, type: LaneType, args: Node[]): Node {
-    const key = `${name} ${args[0]?.id} ${args[1]?.id} ${args[2]?.id}`;
-    let node = this.expressions.get(key);
-    if (!node) {
-      node = new Node(this.nextId++, kind, type, args, this.step);
-      this.expressions.set(key, node);
-      this.step.nodes.push(node);
-    }
-    return node;
-  }
-
-  private simplify(name: string, result: LaneType, a: Node, b: Node | undefined): Node | undefined {
-    if (a.operator && a.operator.name === INVERSES[name]) return a.args[0];
+  private simplifyUnary({ name, result }: Operator, a: Node): Node | undefined {
+    const inner = a.operator?.name;
+    if (inner !== undefined && inner === INVERSES.get(name)) return a.args[0];
     if (a.type === 'f32' || a.type === 'f64') return undefined;
-    if (name === 'to_i32' && a.operator?.name.startsWith('to_i64') && a.args[0]!.type === 'i32') return a.args[0];
-    if (a.kind === 'constant' && (!b || b.kind === 'constant') && FOLDS[name]) {
-      return this.constant(result, FOLDS[name](a.bits, b?.bits ?? 0n));
-    }
-    if (a === b && (name === 'and' || name === 'or')) return a;
-    if (b?.kind !== 'constant') return undefined;
-    if (isZero(b)) return KEEPS_ON_ZERO.has(name) ? a : name === 'and' || name === 'mul' ? b : undefined;
+    if (name === 'to_i32' && inner?.startsWith('to_i64') && a.args[0]!.type === 'i32') return a.args[0];
+    const fold = a.kind === 'constant' && FOLDS.get(name);
+    return fold ? this.constant(result, fold(a.bits, 0n)) : undefined;
+  }
+
+  private simplifyBinary({ name, result }: Operator, a: Node, b: Node): Node | undefined {
+    if (b.kind !== 'constant') return a === b && (name === 'and' || name === 'or') ? a : undefined;
+    if (a.type === 'f32' || a.type === 'f64') return undefined;
+    const fold = a.kind === 'constant' && FOLDS.get(name);
+    if (fold) return this.constant(result, fold(a.bits, b.bits));
+    if (!b.bits) return KEEPS_ON_ZERO.has(name) ? a : name === 'and' || name === 'mul' ? b : undefined;
     if (name === 'and' && isAllOnes(b)) return a;
     if (name === 'mul' && (b.bits & (b.bits - 1n)) === 0n) return this.op('shl', a, b.bits.toString(2).length - 1);
     return undefined;

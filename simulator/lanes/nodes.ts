@@ -162,7 +162,11 @@ export interface LaneFunction {
   slotBytes: number;
 }
 
-export const isZero = (node: Node): boolean => node.kind === 'constant' && node.bits === 0n;
+export const isZero = (node: Node): boolean => node.kind === 'constant' && !node.bits;
+
+export function forEachNode({ steps }: LaneFunction, visit: (node: Node) => void): void {
+  for (let pc = 0; pc < steps.length; pc++) steps[pc]!.nodes.forEach(visit);
+}
 
 export const inLoop = (loop: Loop, block: LaneBlock): boolean =>
   block.index >= loop.header.index && block.index <= loop.last.index;

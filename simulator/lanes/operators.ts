@@ -10,6 +10,7 @@ export interface Operator {
   id: number;
   name: string;
   result: LaneType;
+  isBinary: boolean;
   scalar: (...operands: Code[]) => Code;
   /** Without it, the scalar form runs once for each lane. */
   vector?: (...operands: Quad[]) => Quad;
@@ -30,6 +31,8 @@ const operators: Record<LaneType, Map<string, Operator>> = {
   f64: new Map(),
   mask: new Map(),
 };
+const BINARY = new Set('add sub mul mul_high div rem and or xor shl shr min max eq ne lt le gt ge'.split(' '));
+/** Ids start at 1. */
 let operatorCount = 0;
 
 function define(
@@ -39,7 +42,15 @@ function define(
   scalar: Instruction,
   vector?: Operator['vector'],
 ): Operator {
-  const operator: Operator = { id: operatorCount++, name, result, scalar, vector, vectorByScalar: undefined };
+  const operator: Operator = {
+    id: ++operatorCount,
+    name,
+    result,
+    isBinary: BINARY.has(name.replace(/_[su]$/, '')),
+    scalar,
+    vector,
+    vectorByScalar: undefined,
+  };
   operators[type].set(name, operator);
   return operator;
 }

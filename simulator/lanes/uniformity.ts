@@ -1,5 +1,5 @@
-import { mapPart } from './cleanup.ts';
-import { inLoop, type LaneBlock, type LaneFunction, type Loop, Node } from './nodes.ts';
+import { mapInspectable } from './cleanup.ts';
+import { type Edge, inLoop, type LaneBlock, type LaneFunction, type Loop, Node, type Step } from './nodes.ts';
 
 /** Marks where the lanes that part at `branch` meet again, and the loops that they leave in different iterations. */
 function markJoins(blocks: LaneBlock[], branch: LaneBlock): void {
@@ -21,12 +21,12 @@ function markJoins(blocks: LaneBlock[], branch: LaneBlock): void {
     } else if ((pending.get(to.index) ?? label) === label) pending.set(to.index, label);
     else join(to);
   };
-  for (const [index, { to }] of branch.edges.entries()) follow(branch, to, -1 - index);
+  branch.edges.forEach((edge, index) => void follow(branch, edge.to, -1 - index));
   for (let index = branch.index + 1; pending.size > 1; index++) {
     const label = pending.get(index);
     if (label === undefined) continue;
     pending.delete(index);
-    for (const { to } of blocks[index]!.edges) follow(blocks[index]!, to, label);
+    blocks[index]!.edges.forEach((edge) => void follow(blocks[index]!, edge.to, label));
   }
 }
 
@@ -42,32 +42,37 @@ function mayBeOverwritten(fn: LaneFunction, node: Node, user: LaneBlock | undefi
 }
 
 function propagate(fn: LaneFunction): void {
-  let changed = true;
+  const divergentBranches = new Set<LaneBlock>();
+  let user = fn.blocks[0]!;
+  /** Only what a loop carries round can change the blocks that have been passed. */
+  let needsAnotherPass = true;
   const vary = (node: Node): void => {
     if (node.varying || node.type === 'mask') return;
     node.varying = true;
-    changed = true;
+    needsAnotherPass ||= node.kind === 'phi' && node.step?.block.loop !== undefined;
   };
-  const divergentBranches = new Set<LaneBlock>();
-  while (changed) {
-    changed = false;
-    for (const block of fn.blocks) {
-      const varies = (node: Node): boolean =>
-        node.type !== 'mask' && (node.varying || mayBeOverwritten(fn, node, block));
-      if (block.isJoin || fn.isIrreducible) block.phis.forEach(vary);
-      for (const { nodes } of block.steps) {
-        for (const node of nodes) {
-          const variation = node.effect?.variation ?? (node.kind === 'laneBit' ? 'varying' : 'arguments');
-          if (variation === 'uniform' || (variation === 'arguments' && !node.args.some(varies))) continue;
-          vary(node);
-          node.effect?.results.forEach(vary);
-        }
-      }
-      for (const { moves } of block.edges) for (const { phi, value } of moves) if (varies(value)) vary(phi);
-      if (divergentBranches.has(block) || !block.edges.some(({ condition }) => varies(condition))) continue;
-      divergentBranches.add(block);
-      markJoins(fn.blocks, block);
-      changed = true;
+  const varies = (node: Node): boolean => node.type !== 'mask' && (node.varying || mayBeOverwritten(fn, node, user));
+  const visit = (node: Node): void => {
+    if (node.varying || node.type === 'mask') return;
+    const variation = node.effect ? node.effect.variation : node.kind === 'laneBit' ? 'varying' : 'arguments';
+    if (variation === 'uniform' || (variation === 'arguments' && !node.args.some(varies))) return;
+    node.varying = true;
+    node.effect?.results.forEach(vary);
+  };
+  const visitStep = (step: Step): void => step.nodes.forEach(visit);
+  const visitEdge = (edge: Edge): void => edge.moves.forEach((move) => void (varies(move.value) && vary(move.phi)));
+  const parts = (edge: Edge): boolean => varies(edge.condition);
+  while (needsAnotherPass) {
+    needsAnotherPass = false;
+    for (let index = 0; index < fn.blocks.length; index++) {
+      user = fn.blocks[index]!;
+      if (user.isJoin || fn.isIrreducible) user.phis.forEach(vary);
+      user.steps.forEach(visitStep);
+      user.edges.forEach(visitEdge);
+      if (divergentBranches.has(user) || !user.edges.some(parts)) continue;
+      divergentBranches.add(user);
+      markJoins(fn.blocks, user);
+      needsAnotherPass ||= user.loop !== undefined;
     }
   }
 }
@@ -86,9 +91,13 @@ function insertCaptures(fn: LaneFunction): void {
     captures.set(node, capture);
     return capture;
   };
-  for (const block of fn.blocks) {
+  const hasDivergentLoop = fn.isIrreducible || fn.blocks.some((block) => block.loop?.divergent);
+  for (const block of hasDivergentLoop ? fn.blocks : []) {
     const seen = (node: Node): Node => (mayBeOverwritten(fn, node, block) ? captureOf(node) : node);
-    for (const { nodes } of block.steps) for (const node of nodes) node.args = node.args.map(seen);
+    const visit = (node: Node): void => {
+      node.args = node.args.map(seen);
+    };
+    block.steps.forEach((step) => void step.nodes.forEach(visit));
     for (const edge of block.edges) {
       edge.condition = seen(edge.condition);
       for (const move of edge.moves) move.value = seen(move.value);
@@ -99,16 +108,12 @@ function insertCaptures(fn: LaneFunction): void {
     node.step?.block.loop && (node.varying || node.type === 'mask' || mayBeOverwritten(fn, node, undefined))
       ? captureOf(node)
       : node;
-  for (const [value, parts] of fn.inspectable)
-    fn.inspectable.set(
-      value,
-      parts.map((part) => mapPart(part, inspected)),
-    );
+  mapInspectable(fn, inspected);
   for (const capture of captures.values()) capture.step!.nodes.push(capture);
 }
 
 /** Decides which nodes are one scalar for the whole wave, and adds the copies that lanes leaving a loop early need. */
 export function analyseUniformity(fn: LaneFunction): void {
   propagate(fn);
-  insertCaptures(fn);
+  if (fn.blocks.some((block) => block.loop)) insertCaptures(fn);
 }

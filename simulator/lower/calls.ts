@@ -15,14 +15,16 @@ import { NotModelled, piecesOfType, undefinedByte } from './pieces.ts';
 
 /** The nodes of `parts`, in the order and number of `shape`'s. Calls, returns and phis pass values this way. */
 export function flatten(l: Lowering, parts: Part[], shape: Part[] = parts): Node[] {
-  return shape.flatMap((wanted, index) => {
+  const nodes: Node[] = [];
+  shape.forEach((wanted, index) => {
     const part = parts[index]!;
-    const masks =
-      wanted.undefined.length === 1
-        ? [l.b.union(part.undefined)]
-        : wanted.undefined.map((_, byte) => undefinedByte(part, byte));
-    return [part.node, ...masks, part.poison, ...(wanted.allocation ? [part.allocation!] : [])];
+    nodes.push(part.node);
+    if (wanted.undefined.length === 1) nodes.push(l.b.union(part.undefined));
+    else for (let byte = 0; byte < wanted.undefined.length; byte++) nodes.push(undefinedByte(part, byte));
+    nodes.push(part.poison);
+    if (wanted.allocation) nodes.push(part.allocation!);
   });
+  return nodes;
 }
 
 function passed(l: Lowering, value: Value): Node[] {

@@ -9,6 +9,8 @@ import { wideArithmetic, wideComparison } from './wide-integers.ts';
 
 export type Sign = 's' | 'u';
 
+const DIVISIONS = new Set(['sdiv', 'udiv', 'srem', 'urem']);
+
 const containerBits = (node: Node): number => (node.type === 'i64' ? 64 : 32);
 
 /** An integer as its container's value of that sign. */
@@ -80,7 +82,7 @@ function compute(l: Lowering, opcode: string, x: Node, y: Node, bits: number): N
   const { b } = l;
   if (opcode === 'lshr') return b.op('shr_u', x, y);
   if (opcode === 'ashr') return wrap(b, b.op('shr_s', signExtend(b, x, bits), y), bits);
-  if (!/^[su](div|rem)$/.test(opcode)) return wrap(b, b.op(opcode, x, y), bits);
+  if (!DIVISIONS.has(opcode)) return wrap(b, b.op(opcode, x, y), bits);
   const sign = opcode[0] as Sign;
   l.host({ guard: b.ballot(isBadDivision(b, sign, x, y, bits)), args: [y] }, (call) =>
     reportBadDivision(call, call.integer(0, call.lanes[0]!) === 0n),
@@ -97,20 +99,20 @@ const OPERATION_NAMES: Record<string, string> = {
 
 function addPoison(l: Lowering, { opcode, flags }: Operation, part: Part, x: Node, y: Node, bits: number): Part {
   const { b } = l;
+  if (!l.program.checks.has('undefined-behavior')) return part;
   let result = part;
   if (opcode.includes('sh'))
     result = l.poisonIf(result, () => b.op('ge_u', y, bits), `a shift of a ${bits}-bit value by ${bits} or more`);
-  for (const [flag, sign, word] of [
-    ['nsw', 's', 'signed'],
-    ['nuw', 'u', 'unsigned'],
-  ] as const) {
-    if (!flags.includes(flag) || !OPERATION_NAMES[opcode]) continue;
+  const name = OPERATION_NAMES[opcode];
+  const addOverflow = (sign: Sign, word: string): void => {
     result = l.poisonIf(
       result,
       () => overflows(b, opcode, sign, x, y, bits),
-      `${word} overflow in a ${bits}-bit ${OPERATION_NAMES[opcode]}`,
+      `${word} overflow in a ${bits}-bit ${name}`,
     );
-  }
+  };
+  if (name && flags.includes('nsw')) addOverflow('s', 'signed');
+  if (name && flags.includes('nuw')) addOverflow('u', 'unsigned');
   return result;
 }
 
@@ -119,7 +121,7 @@ function lowerLogic(l: Lowering, opcode: string, x: Part, y: Part): Part {
   const { b } = l;
   const isNegation = opcode === 'xor' && y.node === b.true;
   const result = l.derived(isNegation ? b.op('not', x.node) : b.op(opcode, x.node, y.node), [x, y]);
-  if (opcode === 'xor') return result;
+  if (opcode === 'xor' || result.undefined[0] === b.noLanes) return result;
   const leavesOpen = (part: Part): Node =>
     b.op('or', part.undefined[0]!, b.ballot(opcode === 'and' ? part.node : b.op('not', part.node)));
   return { ...result, undefined: [b.op('and', b.op('and', leavesOpen(x), leavesOpen(y)), result.undefined[0]!)] };
@@ -130,9 +132,11 @@ export function lowerIntOperator(l: Lowering, operation: Operation, { bits }: In
   const { b } = l;
   const { opcode } = operation;
   if (bits > 64) return wideArithmetic(l, opcode, bits, xs, ys);
-  const [x, y] = [xs[0]!, ys[0]!];
-  if (bits === 1 && ['and', 'or', 'xor'].includes(opcode)) return [lowerLogic(l, opcode, x, y)];
-  const [left, right] = [toInteger(b, x.node), toInteger(b, y.node)];
+  const x = xs[0]!;
+  const y = ys[0]!;
+  if (bits === 1 && (opcode === 'and' || opcode === 'or' || opcode === 'xor')) return [lowerLogic(l, opcode, x, y)];
+  const left = toInteger(b, x.node);
+  const right = toInteger(b, y.node);
   const result = l.derived(fromInteger(b, compute(l, opcode, left, right, bits), x.node.type), [x, y]);
   return [addPoison(l, operation, followBits(b, opcode, bits, result, x, y), left, right, bits)];
 }
@@ -142,6 +146,7 @@ export function compareIntegers(l: Lowering, predicate: string, bits: number, xs
   const { b } = l;
   if (bits > 64) return wideComparison(l, predicate, bits, xs, ys);
   const sign = predicate[0] === 's' ? 's' : 'u';
-  const [x, y] = [xs[0]!, ys[0]!].map((part) => extend(b, sign, toInteger(b, part.node), bits));
-  return l.derived(b.op(predicate.length === 2 ? predicate : `${predicate.slice(1)}_${sign}`, x!, y!), [...xs, ...ys]);
+  const x = extend(b, sign, toInteger(b, xs[0]!.node), bits);
+  const y = extend(b, sign, toInteger(b, ys[0]!.node), bits);
+  return l.derived(b.op(predicate.length === 2 ? predicate : `${predicate.slice(1)}_${sign}`, x, y), xs.concat(ys));
 }

@@ -2,8 +2,8 @@ import { type KernelParameter, type PointerType, parametersOf } from '../../comp
 import type { Part } from '../lanes/nodes.ts';
 import { ARGUMENT_ALLOCATIONS, ARGUMENT_BYTES } from '../machine/memory-map.ts';
 import type { Lowering } from './lowering.ts';
-import { fieldsOf, partsFromMemory, pointersIn, store } from './memory.ts';
-import { wrap } from './pieces.ts';
+import { partsFromMemory, placementOf, store } from './memory.ts';
+import { withAllocation, wrap } from './pieces.ts';
 import { allocatePrivate } from './private-memory.ts';
 
 /** A constant pointer into one of the launch's read-only areas. */
@@ -15,16 +15,16 @@ export function launchPointer(l: Lowering, area: 'arguments' | 'dispatchPacket',
 /** Reads an argument from the launch's bytes, so that one program serves every launch of its kernel. */
 function readArgument(l: Lowering, { type, offset }: KernelParameter): Part[] {
   const { b } = l;
-  const fields = fieldsOf(l, type).map((field) =>
+  const placement = placementOf(l, type);
+  const fields = placement.fields.map((field) =>
     wrap(b, b.word(ARGUMENT_BYTES + offset + field.offset, field.bytes === 8 ? 'i64' : 'i32'), 8 * field.bytes),
   );
-  const parts = partsFromMemory(l, type, { fields, undefined: Array(l.layout.storeSize(type)).fill(b.noLanes) });
-  for (const pointer of pointersIn(l, type)) {
-    parts[pointer.index] = {
-      ...parts[pointer.index]!,
-      allocation: b.word(ARGUMENT_ALLOCATIONS + offset + pointer.offset),
-    };
-  }
+  const parts = partsFromMemory(l, type, { fields, undefined: Array(placement.size).fill(b.noLanes) });
+  for (const pointer of placement.pointers)
+    parts[pointer.index] = withAllocation(
+      parts[pointer.index]!,
+      b.word(ARGUMENT_ALLOCATIONS + offset + pointer.offset),
+    );
   return parts;
 }
 

@@ -5,7 +5,6 @@ import {
   type IntType,
   type IrFunction,
   terminatorOf,
-  type Value,
 } from '../../compiler/index.ts';
 import { expandAsyncCopies } from '../builtins/opencl/async-copies.ts';
 import { reportUnreachable } from '../checks/program-faults.ts';
@@ -26,15 +25,17 @@ import { NotModelled } from './pieces.ts';
 import { lowerAlloca } from './private-memory.ts';
 import { lowerFence } from './synchronisation.ts';
 
-const WITH_EFFECTS: Record<string, (l: Lowering, instruction: Instruction) => Part[]> = {
-  alloca: lowerAlloca,
-  load: lowerLoad,
-  store: lowerStore,
-  atomicrmw: lowerAtomicUpdate,
-  cmpxchg: lowerAtomicUpdate,
-  fence: lowerFence,
-  call: lowerCall,
-};
+const WITH_EFFECTS = new Map<string, (l: Lowering, instruction: Instruction) => Part[]>(
+  Object.entries({
+    alloca: lowerAlloca,
+    load: lowerLoad,
+    store: lowerStore,
+    atomicrmw: lowerAtomicUpdate,
+    cmpxchg: lowerAtomicUpdate,
+    fence: lowerFence,
+    call: lowerCall,
+  }),
+);
 const COPIES_BYTES = new Set(['load', 'call', 'phi', 'select', 'bitcast', 'extractvalue', 'insertvalue', 'and', 'or']);
 
 const phisOf = (block: Block): Instruction[] => block.instructions.filter(({ opcode }) => opcode === 'phi');
@@ -58,47 +59,44 @@ class FunctionLowering {
 
   run(): void {
     const { l, fn } = this;
-    for (const block of fn.blocks) this.lowerBlock(block);
+    fn.blocks.forEach((block) => void this.lowerBlock(block));
     if (l.program.options.inspectable) fn.inspectable = l.values;
     cleanUp(fn, l.b.noLanes);
   }
 
-  /** What is not modelled stops the run only if a lane gets there: real IR is full of error paths that none takes. */
-  private refusing(lower: () => void): void {
-    try {
-      lower();
-    } catch (error) {
-      if (!(error instanceof NotModelled)) throw error;
-      this.l.host({}, (call) => call.machine.refuse(call.site, error.message));
-    }
-  }
-
   private phisAt(block: LaneBlock): Map<Instruction, Part[]> {
-    let phis = this.phis.get(block);
-    if (phis) return phis;
-    phis = new Map();
+    const known = this.phis.get(block);
+    if (known) return known;
+    const phis = new Map<Instruction, Part[]>();
     this.phis.set(block, phis);
     const makePhi = (type: Node['type']): Node => block.phis[block.phis.push(this.l.b.detached('phi', type)) - 1]!;
-    for (const phi of phisOf(block.source ?? block.loop!.header.source!))
+    phisOf(block.source ?? block.loop!.header.source!).forEach((phi) => {
       phis.set(phi, this.l.blankParts(phi.type, carriesCopies(phi), makePhi));
+    });
     return phis;
   }
 
   private lowerBlock(block: LaneBlock): void {
+    this.l.b.forgetExpressions();
+    if (!block.source) return this.lowerStep(block, this.backEdgeOf(block));
+    block.source.instructions.forEach((instruction) => {
+      if (instruction.opcode !== 'phi' && instruction.opcode !== 'debug') this.lowerStep(block, instruction);
+    });
+  }
+
+  private lowerStep(block: LaneBlock, instruction: Instruction): void {
     const { l } = this;
     const { source, loop } = block;
-    const instructions = source?.instructions.filter(({ opcode }) => opcode !== 'phi' && opcode !== 'debug') ?? [
-      this.fn.steps.at(-1)!.instruction,
-    ];
-    l.b.forgetExpressions();
-    for (const instruction of instructions) {
-      const step = l.beginStep(block, source ? instruction : this.backEdgeOf(block));
-      this.refusing(() => {
-        if (step === block.steps[0]) this.enter(block);
-        if (!source) this.addEdge(block, loop!.header, l.b.true, (phi) => this.phisAt(block).get(phi)!);
-        else if (instruction === terminatorOf(source)) this.lowerTerminator(block, instruction);
-        else l.values.set(instruction, (WITH_EFFECTS[instruction.opcode] ?? lowerOperation)(l, instruction));
-      });
+    const step = l.beginStep(block, instruction);
+    try {
+      if (step === block.steps[0]) this.enter(block);
+      if (!source) this.addEdge(block, loop!.header, l.b.true, (phi) => this.phisAt(block).get(phi)!);
+      else if (instruction === terminatorOf(source)) this.lowerTerminator(block, instruction);
+      else l.values.set(instruction, (WITH_EFFECTS.get(instruction.opcode) ?? lowerOperation)(l, instruction));
+    } catch (error) {
+      if (!(error instanceof NotModelled)) throw error;
+      // It stops the run only if a lane gets there: real IR is full of error paths that none takes.
+      l.host({}, (call) => call.machine.refuse(call.site, error.message));
     }
   }
 
@@ -115,8 +113,8 @@ class FunctionLowering {
     const { step } = l.b;
     step.isEvent = block.loop?.header === block;
     const phis = this.phisAt(block);
-    for (const phi of block.phis) phi.step = step;
-    if (block.source) for (const [phi, parts] of phis) l.values.set(phi, parts);
+    for (let index = 0; index < block.phis.length; index++) block.phis[index]!.step = step;
+    if (block.source) phis.forEach((parts, phi) => void l.values.set(phi, parts));
     if (block.index > 0) return;
     if (fn.source === l.program.kernel) return lowerKernelArguments(l);
     for (const parameter of fn.source.params) {
@@ -131,11 +129,12 @@ class FunctionLowering {
   private addEdge(from: LaneBlock, to: LaneBlock, condition: Node, incoming: (phi: Instruction) => Part[]): void {
     const { l } = this;
     const edge: Edge = { to, condition, lanes: l.b.ballot(condition), moves: [] };
-    for (const [phi, parts] of this.phisAt(to)) {
+    this.phisAt(to).forEach((parts, phi) => {
       const values = flatten(l, incoming(phi), parts);
-      for (const [index, node] of flatten(l, parts).entries())
+      flatten(l, parts).forEach((node, index) => {
         if (node.kind === 'phi') edge.moves.push({ phi: node, value: values[index]! });
-    }
+      });
+    });
     from.edges.push(edge);
   }
 
@@ -146,7 +145,8 @@ class FunctionLowering {
     if (opcode === 'ret') return lowerReturn(l, instruction);
     if (opcode === 'unreachable') return void l.host({}, reportUnreachable);
     if (opcode === 'indirectbr') throw new NotModelled('the instruction indirectbr');
-    const [subject, ...cases] = l.operandsOf(instruction);
+    const operands = l.operandsOf(instruction);
+    const subject = operands[0];
     let conditions = [b.true];
     if (subject) {
       l.use(subject, 'decides a branch');
@@ -154,38 +154,40 @@ class FunctionLowering {
       const matches =
         opcode === 'br'
           ? [subject[0]!.node]
-          : cases.map((label) => compareIntegers(l, 'eq', bits, subject, label).node);
+          : operands.slice(1).map((label) => compareIntegers(l, 'eq', bits, subject, label).node);
       const otherwise = b.op(
         'not',
         matches.reduce((any, match) => b.op('or', any, match), b.false),
       );
-      conditions = opcode === 'br' ? [...matches, otherwise] : [otherwise, ...matches];
+      conditions = opcode === 'br' ? [matches[0]!, otherwise] : [otherwise].concat(matches);
     }
     const merged = new Map<Block, Node>();
-    for (const [index, target] of targets.entries())
-      merged.set(target, b.op('or', merged.get(target) ?? b.false, conditions[index]!));
-    const incoming = (phi: Instruction): Value => phi.operands[phi.blocks.indexOf(block.source!)]!;
-    for (const [target, condition] of merged) {
-      this.addEdge(block, this.sweep.destination(block, target), condition, (phi) => l.partsOf(incoming(phi)));
-    }
+    targets.forEach((target, index) => {
+      const earlier = merged.get(target);
+      merged.set(target, earlier ? b.op('or', earlier, conditions[index]!) : conditions[index]!);
+    });
+    const incoming = (phi: Instruction): Part[] => l.partsOf(phi.operands[phi.blocks.indexOf(block.source!)]!);
+    merged.forEach(
+      (condition, target) => void this.addEdge(block, this.sweep.destination(block, target), condition, incoming),
+    );
   }
 }
 
 /** Turns an IR function into lane code that is ready for code generation. */
 export function lowerFunction(program: Program, source: IrFunction): LaneFunction {
-  expandCopies(program.module, source);
-  expandAsyncCopies(program.module, source);
+  if (program.mentions('llvm.mem')) expandCopies(program.module, source);
+  if (program.mentions('async_work_group')) expandAsyncCopies(program.module, source);
   const sweep = sweepOf(source);
   const fn: LaneFunction = {
-    ...{
-      source,
-      blocks: sweep.blocks,
-      isIrreducible: sweep.isIrreducible,
-      steps: [],
-      parameters: [],
-      inspectable: new Map(),
-    },
-    ...{ privateVariables: [], privateBytes: 0, slotBytes: 0 },
+    source,
+    blocks: sweep.blocks,
+    isIrreducible: sweep.isIrreducible,
+    steps: [],
+    parameters: [],
+    inspectable: new Map(),
+    privateVariables: [],
+    privateBytes: 0,
+    slotBytes: 0,
   };
   new FunctionLowering(program, fn, sweep).run();
   analyseUniformity(fn);

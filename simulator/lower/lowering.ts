@@ -5,13 +5,16 @@ import { LaneBuilder } from '../lanes/builder.ts';
 import type { LaneBlock, LaneFunction, Node, Part, Step } from '../lanes/nodes.ts';
 import type { HostFunction } from '../machine/host-call.ts';
 import type { Program } from '../machine/program.ts';
+import type { Placement } from './memory.ts';
 import { lowerOperation } from './operations.ts';
-import { bytesOfPiece, NotModelled, type Piece, piecesOfType } from './pieces.ts';
+import { bytesOfPiece, NotModelled, type Piece, piecesOfType, withAllocation } from './pieces.ts';
 
 /** The state of turning one IR function into lane code. Instructions and builtins are written against this. */
 export class Lowering {
   readonly b = new LaneBuilder();
   readonly values = new Map<Value, Part[]>();
+  /** Scalar types are many objects with few names. */
+  readonly placements = new Map<IrType | string, Placement>();
   readonly module: Module;
   readonly layout: DataLayout;
   readonly waveSize: number;
@@ -68,7 +71,7 @@ export class Lowering {
         if (aliased) return this.partsOf(aliased);
         const type = value.type as PointerType;
         const { address, allocation } = this.program.locate(value.name, type);
-        return [{ ...this.constantParts(type, address)[0]!, allocation: b.i32(allocation) }];
+        return [withAllocation(this.constantParts(type, address)[0]!, b.i32(allocation))];
       }
       case 'expression':
         return lowerOperation(this, value);
@@ -85,32 +88,42 @@ export class Lowering {
 
   /** A value that depends on nothing that could be undefined. */
   defined(node: Node): Part {
-    return { node, undefined: [this.b.noLanes], poison: this.b.noLanes };
+    return { node, undefined: [this.b.noLanes], poison: this.b.noLanes, allocation: undefined };
   }
 
   /** A value that is undefined or poison wherever one of its inputs is. */
   derived(node: Node, inputs: Part[]): Part {
     const { b } = this;
-    return {
-      node,
-      undefined: [b.union(inputs.flatMap((part) => part.undefined))],
-      poison: b.union(inputs.map((part) => part.poison)),
-    };
+    const masks: Node[] = [];
+    const poisons: Node[] = [];
+    for (let index = 0; index < inputs.length; index++) {
+      const part = inputs[index]!;
+      if (part.undefined.length > 1 || part.undefined[0] !== b.noLanes) masks.push(...part.undefined);
+      if (part.poison !== b.noLanes) poisons.push(part.poison);
+    }
+    return { node, undefined: [b.union(masks)], poison: b.union(poisons), allocation: undefined };
   }
 
   /** Makes a part poison in the lanes where `condition` holds. `what` completes "This comes from ...". */
   poisonIf(part: Part, condition: () => Node, what: string): Part {
     if (!this.program.checks.has('undefined-behavior')) return part;
-    const [lanes] = this.host({ guard: this.b.ballot(condition()), results: ['mask'], removable: true }, (call) => {
+    const lanes = this.host({ guard: this.b.ballot(condition()), results: ['mask'], removable: true }, (call) => {
       call.machine.origins.taint(call, { kind: 'undefined-behavior', what });
     });
-    return { ...part, poison: this.b.op('or', part.poison, lanes!) };
+    return {
+      node: part.node,
+      undefined: part.undefined,
+      poison: this.b.either(part.poison, lanes[0]!),
+      allocation: part.allocation,
+    };
   }
 
   /** Reports the lanes in which `parts` are undefined or poison. `how` completes "The value ...". */
   use(parts: Part[], how: string): void {
     const { undefined: masks, poison } = this.derived(this.b.false, parts);
-    for (const guard of [masks[0]!, poison]) this.host({ guard }, (call) => reportUndefinedUse(call, how));
+    const report: HostFunction = (call) => reportUndefinedUse(call, how);
+    if (masks[0] !== this.b.noLanes) this.host({ guard: masks[0] }, report);
+    if (poison !== this.b.noLanes) this.host({ guard: poison }, report);
   }
 
   host(options: HostOptions, run: HostFunction): Node[] {
@@ -145,7 +158,9 @@ export class Lowering {
 
   constantParts(type: IrType, bits: bigint): Part[] {
     return piecesOfType(type).map((piece: Piece, limb) => ({
-      ...this.defined(this.b.constant(piece.type, bits && bits >> BigInt(64 * limb))),
+      node: this.b.constant(piece.type, limb === 0 ? bits : bits >> BigInt(64 * limb)),
+      undefined: [this.b.noLanes],
+      poison: this.b.noLanes,
       allocation: piece.isPointer ? this.b.i32(0) : undefined,
     }));
   }

@@ -1,6 +1,10 @@
 import {
+  type DataLayout,
+  elementCount,
+  elementOf,
   type Instruction,
   type IrType,
+  isScalar,
   type PointerType,
   pointerRoots,
   typeName,
@@ -25,6 +29,7 @@ import {
   piecesOfType,
   repack,
   undefinedByte,
+  withAllocation,
 } from './pieces.ts';
 import { isSplitCopy } from './split-copies.ts';
 import { replacesBits, withFieldsWritten } from './undefined-bits.ts';
@@ -72,23 +77,49 @@ function mayBePrivate(l: Lowering, pointer: Value): boolean {
 interface Leaf {
   pieces: Piece[];
   fields: Field[];
+  fieldPieces: Piece[];
 }
 
-function leavesInMemory(l: Lowering, type: IrType): Leaf[] {
-  return leavesOf(l.layout, type).map((leaf) => {
-    const pieces = piecesOfType(leaf.type);
-    if (pieces.some(({ bits }) => bits % 8 !== 0))
-      return { pieces, fields: piecesOf(l.layout.storeSize(leaf.type), leaf.offset) };
-    let end = leaf.offset;
-    const fields = pieces.flatMap((piece) => {
-      end += bytesOfPiece(piece);
-      return piecesOf(bytesOfPiece(piece), end - bytesOfPiece(piece));
-    });
-    return { pieces, fields };
+/** How a type lies in memory. */
+export interface Placement {
+  size: number;
+  leaves: Leaf[];
+  fields: Field[];
+  /** Each pointer inside it: its type, its byte offset, and its place among the value's parts. */
+  pointers: { type: PointerType; offset: number; index: number }[];
+}
+
+function fieldsOfLeaf(layout: DataLayout, type: IrType, offset: number): Field[] {
+  const pieces = piecesOfType(type);
+  if (pieces.some(({ bits }) => bits % 8 !== 0)) return piecesOf(layout.storeSize(type), offset);
+  let end = offset;
+  return pieces.flatMap((piece) => {
+    end += bytesOfPiece(piece);
+    return piecesOf(bytesOfPiece(piece), end - bytesOfPiece(piece));
   });
 }
 
-export const fieldsOf = (l: Lowering, type: IrType): Field[] => leavesInMemory(l, type).flatMap((leaf) => leaf.fields);
+export function placementOf(l: Lowering, type: IrType): Placement {
+  const key = isScalar(type) ? typeName(type) : type;
+  let placement = l.placements.get(key);
+  if (placement) return placement;
+  placement = { size: l.layout.storeSize(type), leaves: [], fields: [], pointers: [] };
+  let first = 0;
+  for (const leaf of leavesOf(l.layout, type)) {
+    const fields = fieldsOfLeaf(l.layout, leaf.type, leaf.offset);
+    const fieldPieces = fields.map(({ bytes }) => intPiece(8 * bytes));
+    placement.leaves.push({ pieces: piecesOfType(leaf.type), fields, fieldPieces });
+    placement.fields.push(...fields);
+    const element = elementOf(leaf.type);
+    for (let n = 0; element.kind === 'pointer' && n < elementCount(leaf.type); n++) {
+      const offset = leaf.offset + (n * element.bits) / 8;
+      placement.pointers.push({ type: element, offset, index: first + n * pieceCount(element) });
+    }
+    first += pieceCount(leaf.type);
+  }
+  l.placements.set(key, placement);
+  return placement;
+}
 
 export function describeAccess(
   l: Lowering,
@@ -104,58 +135,61 @@ export function describeAccess(
   }
   if (size > MAX_ACCESS_BYTES) throw new NotModelled(`a load or store of more than ${MAX_ACCESS_BYTES} bytes`);
   if (operation !== 'load') kinds &= address.type.space === 'constant' ? 0 : ~constant;
-  if (kinds !== own && address.value && !mayBePrivate(l, address.value)) kinds &= ~own;
+  if (kinds !== own && kinds & own && address.value && !mayBePrivate(l, address.value)) kinds &= ~own;
   l.use([address.part], 'decides an address');
   l.b.step.isEvent ||= l.program.options.preemptible && (kinds & (global | lds)) !== 0;
   const shape: AccessShape = {
-    ...{ operation, kinds, size, pointerBits: address.type.bits, marksPages: l.program.options.inspectable },
+    operation,
+    kinds,
+    size,
+    pointerBits: address.type.bits,
     alignment: l.program.checks.has('misaligned-access') ? (options.alignment ?? l.layout.alignOf(type)) : 1,
-    fields: fieldsOf(l, type),
+    fields: placementOf(l, type).fields,
+    update: undefined,
+    marksPages: l.program.options.inspectable,
+    racesAs: undefined,
   };
-  return { ...options, site: l.b.step, shape, type, pointerType: address.type, pointer: address.value };
+  return {
+    site: l.b.step,
+    shape,
+    type,
+    pointerType: address.type,
+    pointer: address.value,
+    atomicity: options.atomicity,
+    isVolatile: options.isVolatile,
+    isCopy: options.isCopy,
+    operator: undefined,
+    effect: undefined,
+    storedUndefined: undefined,
+  };
 }
-
-const fieldPieces = (fields: Field[]): Piece[] => fields.map(({ bytes }) => intPiece(8 * bytes));
 
 /** The parts of a value from the fields that an access read. */
 export function partsFromMemory(l: Lowering, type: IrType, loaded: Loaded): Part[] {
-  const nodes = [...loaded.fields];
-  return leavesInMemory(l, type).flatMap(({ pieces, fields }) => {
-    const parts = fields.map(({ offset, bytes }) => {
-      const part = l.defined(nodes.shift()!);
-      return l.program.tracksUndefined ? { ...part, undefined: loaded.undefined.slice(offset, offset + bytes) } : part;
-    });
-    return repack(l.b, parts, fieldPieces(fields), pieces);
-  });
+  let next = 0;
+  const partOf = ({ offset, bytes }: Field): Part => {
+    const part = l.defined(loaded.fields[next++]!);
+    if (l.program.tracksUndefined) part.undefined = loaded.undefined.slice(offset, offset + bytes);
+    return part;
+  };
+  return placementOf(l, type).leaves.flatMap((leaf) =>
+    repack(l.b, leaf.fields.map(partOf), leaf.fieldPieces, leaf.pieces),
+  );
 }
 
 export function partsToMemory(l: Lowering, type: IrType, parts: Part[]): Loaded {
-  const stored: Loaded = { fields: [], undefined: Array(l.layout.storeSize(type)).fill(l.b.noLanes) };
-  const rest = [...parts];
-  for (const { pieces, fields } of leavesInMemory(l, type)) {
-    for (const [index, part] of repack(l.b, rest.splice(0, pieces.length), pieces, fieldPieces(fields)).entries()) {
+  const { size, leaves } = placementOf(l, type);
+  const stored: Loaded = { fields: [], undefined: Array(size).fill(l.b.noLanes) };
+  let next = 0;
+  leaves.forEach(({ pieces, fields, fieldPieces }) => {
+    next += pieces.length;
+    repack(l.b, parts.slice(next - pieces.length, next), pieces, fieldPieces).forEach((part, index) => {
       stored.fields.push(part.node);
       const { offset, bytes } = fields[index]!;
       for (let byte = 0; byte < bytes; byte++) stored.undefined[offset + byte] = undefinedByte(part, byte);
-    }
-  }
-  return stored;
-}
-
-/** Each pointer inside a type: its type, its byte offset, and its place among the value's parts. */
-export function pointersIn(l: Lowering, type: IrType): { type: PointerType; offset: number; index: number }[] {
-  let first = 0;
-  return leavesOf(l.layout, type).flatMap((leaf) => {
-    const [element, count] = leaf.type.kind === 'vector' ? [leaf.type.element, leaf.type.count] : [leaf.type, 1];
-    const start = first;
-    first += pieceCount(leaf.type);
-    if (element.kind !== 'pointer') return [];
-    return Array.from({ length: count }, (_, n) => ({
-      type: element,
-      offset: leaf.offset + (n * element.bits) / 8,
-      index: start + n * pieceCount(element),
-    }));
+    });
   });
+  return stored;
 }
 
 export function load(l: Lowering, address: Address, type: IrType, options: AccessOptions = {}): Part[] {
@@ -163,12 +197,12 @@ export function load(l: Lowering, address: Address, type: IrType, options: Acces
   const { part } = address;
   const site = describeAccess(l, 'load', address, type, options);
   const parts = partsFromMemory(l, type, readingEffect(l.b, site, part.node, part.allocation!));
-  for (const { type: pointerType, offset, index } of pointersIn(l, type)) {
+  placementOf(l, type).pointers.forEach(({ type: pointerType, offset, index }) => {
     const [allocation] = l.host({ args: [parts[index]!.node, part.node], results: ['i32'], pure: true }, (call) =>
       call.machine.pointers.recall(call, pointerType, address.type, offset),
     );
-    parts[index] = { ...parts[index]!, allocation };
-  }
+    parts[index] = withAllocation(parts[index]!, allocation);
+  });
   return parts;
 }
 
@@ -177,11 +211,11 @@ export function store(l: Lowering, address: Address, type: IrType, parts: Part[]
   const { part } = address;
   const site = describeAccess(l, 'store', address, type, options);
   storeEffect(l.b, site, part.node, part.allocation!, partsToMemory(l, type, parts));
-  for (const { type: pointerType, offset, index } of pointersIn(l, type)) {
+  placementOf(l, type).pointers.forEach(({ type: pointerType, offset, index }) => {
     l.host({ args: [parts[index]!.node, part.node, parts[index]!.allocation!] }, (call) =>
       call.machine.pointers.remember(call, pointerType, address.type, offset),
     );
-  }
+  });
 }
 
 /** Gives pointers that an atomic returned their allocations. */
@@ -203,13 +237,12 @@ export function accessOptionsOf({
 /** Checks an `!amdgpu.uniform` claim, and lets it take effect where the back end of 2017 made a scalar load. */
 function applyUniformClaim(l: Lowering, instruction: Instruction, address: Address): Address {
   const { b } = l;
-  const carriers = [instruction, address.value!].flatMap((value) =>
-    value.kind === 'instruction' ? [value.metadata] : [],
-  );
-  if (!carriers.some((metadata) => metadata.has('amdgpu.uniform')) || address.type.bits > 64) return address;
+  const pointer = address.value!;
+  const claims = (name: string): boolean =>
+    instruction.metadata.has(name) || (pointer.kind === 'instruction' && pointer.metadata.has(name));
+  if (!claims('amdgpu.uniform') || address.type.bits > 64) return address;
   const { space } = address.type;
-  const isScalar =
-    space === 'constant' || (space === 'global' && carriers.some((metadata) => metadata.has('amdgpu.noclobber')));
+  const isScalar = space === 'constant' || (space === 'global' && claims('amdgpu.noclobber'));
   const { node, allocation } = address.part;
   const first = readFirstLane(b, node);
   l.host({ guard: b.ballot(b.op('ne', node, first)), args: [node, allocation!] }, (call) =>
@@ -220,16 +253,18 @@ function applyUniformClaim(l: Lowering, instruction: Instruction, address: Addre
 }
 
 export function lowerLoad(l: Lowering, instruction: Instruction): Part[] {
-  const [pointer, options] = [instruction.operands[0]!, accessOptionsOf(instruction)];
+  const pointer = instruction.operands[0]!;
+  const options = accessOptionsOf(instruction);
   const place = bufferPlaceOf(l, pointer);
   if (place) return loadFromBuffer(l, place, instruction.type, options);
   return load(l, applyUniformClaim(l, instruction, addressOf(l, pointer)), instruction.type, options);
 }
 
 export function lowerStore(l: Lowering, instruction: Instruction): Part[] {
-  const [value, pointer] = instruction.operands as [Value, Value];
+  const value = instruction.operands[0]!;
+  const pointer = instruction.operands[1]!;
   const options = accessOptionsOf(instruction);
-  options.isCopy ||= isSplitCopy(l.fn.source, instruction);
+  options.isCopy ||= l.program.tracksUndefined && isSplitCopy(l.fn.source, instruction);
   const parts = l.partsOf(value).map((part) => (replacesBits(value, pointer) ? withFieldsWritten(l.b, part) : part));
   const place = bufferPlaceOf(l, pointer);
   if (place) storeToBuffer(l, place, value.type, parts, options);

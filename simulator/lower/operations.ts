@@ -20,7 +20,15 @@ import { inFloatMode } from './float-parts.ts';
 import { compareFloats, floatOperator, formatOf, viaNumbers } from './floats.ts';
 import { compareIntegers, lowerIntOperator } from './integers.ts';
 import type { Lowering } from './lowering.ts';
-import { containerOf, elementsOf, NotModelled, pieceCount, toInteger, undefinedByte } from './pieces.ts';
+import {
+  containerOf,
+  elementsOf,
+  NotModelled,
+  pieceCount,
+  toInteger,
+  undefinedByte,
+  withAllocation,
+} from './pieces.ts';
 
 type Lower = (l: Lowering, operation: Operation, operands: Part[][]) => Part[];
 
@@ -34,9 +42,13 @@ export function mapElements(types: IrType[], operands: Part[][], lower: (...elem
   ).flat();
 }
 
+const isNoVector = (value: Value): boolean => value.type.kind !== 'vector';
+
 const elementwise =
   (lower: (l: Lowering, operation: Operation, type: ScalarType, ...elements: Part[][]) => Part[]): Lower =>
   (l, operation, operands) => {
+    const { type } = operation.operands[0]!;
+    if (operation.operands.every(isNoVector)) return lower(l, operation, type as ScalarType, ...operands);
     const types = operation.operands.map((operand) => operand.type);
     return mapElements(types, operands, (...elements) =>
       lower(l, operation, elementOf(types[0]!) as ScalarType, ...elements),
@@ -64,7 +76,7 @@ export function choose(l: Lowering, condition: Part, ifTrue: Part[], ifFalse: Pa
 
 /** Moves a pointer by a number of bytes, which has the pointer's own lane type. */
 export function advancePointer(l: Lowering, pointer: Part, bytes: Node, inputs: Part[] = []): Part {
-  return { ...l.derived(l.b.op('add', pointer.node, bytes), [pointer, ...inputs]), allocation: pointer.allocation };
+  return withAllocation(l.derived(l.b.op('add', pointer.node, bytes), [pointer].concat(inputs)), pointer.allocation);
 }
 
 function lowerAddress(
@@ -79,22 +91,23 @@ function lowerAddress(
   if (type.bits > 64 && !isBufferPointer)
     throw new NotModelled(`arithmetic on a pointer in address space ${(type as PointerType).spaceNumber}`);
   const container = isBufferPointer ? 'i32' : containerOf(base[0]!.node.type);
-  let offset = b.constant(container, 0n);
+  let offset = b.number(container, 0);
   let current: IrType = { kind: 'array', count: 0, element: elementType! };
-  for (const [position, [index]] of indices.entries()) {
+  const inputs = indices.map((parts) => parts[0]!);
+  for (let position = 0; position < inputs.length; position++) {
     const operand = operands[position + 1]!;
     const field: number = current.kind === 'struct' ? fieldIndex(operand) : 1;
     const step = b.number(container, layout.offsetOf(current, field));
-    const count = indexNode(l, index!, (elementOf(operand.type) as IntType).bits, container);
+    const count = indexNode(l, inputs[position]!, (elementOf(operand.type) as IntType).bits, container);
     offset = b.op('add', offset, current.kind === 'struct' ? step : b.op('mul', count, step));
     current = memberType(current, field)!;
   }
+  if (!isBufferPointer) return [advancePointer(l, base[0]!, offset, inputs)];
   const [low, ...rest] = base as [Part, ...Part[]];
-  if (!isBufferPointer) return [advancePointer(l, low, offset, indices.flat())];
   // The offset wraps without carrying into the resource above it.
   const moved = b.op('to_i64_u', b.op('add', b.op('to_i32', low.node), offset));
   const node = b.op('or', b.op('and', low.node, -1n << 32n), moved);
-  return [{ ...l.derived(node, [low, ...indices.flat()]), allocation: low.allocation }, ...rest];
+  return [{ ...l.derived(node, [low, ...inputs]), allocation: low.allocation }, ...rest];
 }
 
 /** Where a member's parts start among its aggregate's. */
@@ -128,7 +141,7 @@ const OPERATIONS: Record<string, Lower> = {
   fcmp: elementwise((l, { predicate }, type, x, y) => [
     l.derived(
       compareFloats(l.b, predicate!, formatOf(type), inFloatMode(l, x![0]!.node), inFloatMode(l, y![0]!.node)),
-      [...x!, ...y!],
+      x!.concat(y!),
     ),
   ]),
   fneg: elementwise((l, _, type, x) => [l.derived(floatOperator(l.b, formatOf(type), 'neg', x![0]!.node), x!)]),
@@ -182,8 +195,11 @@ const lowerCasts = elementwise((l, { opcode, type }, from, parts) =>
   lowerCast(l, opcode, parts!, from, elementOf(type) as ScalarType),
 );
 const lowerFloats = elementwise((l, { opcode }, type, xs, ys) => {
-  const [x, y, format] = [xs![0]!, ys![0]!, formatOf(type)];
-  const [left, right] = [inFloatMode(l, x.node), inFloatMode(l, y.node)];
+  const x = xs![0]!;
+  const y = ys![0]!;
+  const format = formatOf(type);
+  const left = inFloatMode(l, x.node);
+  const right = inFloatMode(l, y.node);
   const node =
     opcode === 'frem'
       ? viaNumbers(l, format, [left, right], (a, b) => a! % b!)

@@ -86,6 +86,13 @@ export const bytesOfPiece = ({ bits }: Piece): number => Math.ceil(bits / 8);
 
 export const undefinedByte = (part: Part, byte: number): Node => part.undefined[byte] ?? part.undefined[0]!;
 
+export const withAllocation = (part: Part, allocation: Node | undefined): Part => ({
+  node: part.node,
+  undefined: part.undefined,
+  poison: part.poison,
+  allocation,
+});
+
 /** A node's encoding as an `i32` or `i64`. */
 export function toInteger(b: LaneBuilder, node: Node): Node {
   return node.type === 'bool'
@@ -103,11 +110,13 @@ export function resize(b: LaneBuilder, node: Node, container: 'i32' | 'i64'): No
 export const containerOf = (type: LaneType): 'i32' | 'i64' => (type === 'i64' || type === 'f64' ? 'i64' : 'i32');
 
 /** Clears the bits of an integer above `bits`. */
-export const wrap = (b: LaneBuilder, node: Node, bits: number): Node => b.op('and', node, (1n << BigInt(bits)) - 1n);
+export const wrap = (b: LaneBuilder, node: Node, bits: number): Node =>
+  bits === 64 || (bits === 32 && node.type === 'i32') ? node : b.op('and', node, (1n << BigInt(bits)) - 1n);
 
 /** Fills an integer's container with its sign. */
 export function signExtend(b: LaneBuilder, node: Node, bits: number): Node {
   const spare = (node.type === 'i64' ? 64 : 32) - bits;
+  if (spare === 0) return node;
   if (node.kind === 'constant') return b.constant(node.type, BigInt.asIntN(bits, node.bits));
   return b.op('shr_s', b.op('shl', node, spare), spare);
 }
@@ -122,6 +131,23 @@ export function fromInteger(b: LaneBuilder, node: Node, type: LaneType): Node {
 
 /** Reads the bits of `parts`, laid end to end as `from` says, as the pieces `to`. Bits that are missing are zeros. */
 export function repack(b: LaneBuilder, parts: Part[], from: Piece[], to: Piece[]): Part[] {
+  const lineUp =
+    to.length <= from.length &&
+    to.every(({ bits }, at) => bits === from[at]!.bits || (to.length === 1 && bits < from[0]!.bits));
+  return lineUp ? to.map((piece, at) => lowBitsAs(b, parts[at]!, from[at]!, piece)) : splice(b, parts, from, to);
+}
+
+function lowBitsAs(b: LaneBuilder, part: Part, from: Piece, to: Piece): Part {
+  const low = resize(b, toInteger(b, part.node), containerOf(to.type));
+  return {
+    node: fromInteger(b, to.bits < from.bits ? wrap(b, low, to.bits) : low, to.type),
+    undefined: part.undefined.slice(0, bytesOfPiece(to)),
+    poison: part.poison,
+    allocation: to.isPointer ? part.allocation : undefined,
+  };
+}
+
+function splice(b: LaneBuilder, parts: Part[], from: Piece[], to: Piece[]): Part[] {
   let [index, sourceStart, start] = [0, 0, 0];
   return to.map((piece) => {
     const container = containerOf(piece.type);

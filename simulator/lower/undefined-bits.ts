@@ -83,7 +83,10 @@ export function followResize(b: LaneBuilder, isSigned: boolean, from: number, to
 export function replacesBits(value: Value, pointer: Value, depth = 0): boolean {
   if (value.kind !== 'instruction' || depth > 8) return false;
   if (value.opcode === 'load') return depth > 0 && value.operands[0] === pointer;
-  return /^(and|or)$/.test(value.opcode) && value.operands.some((operand) => replacesBits(operand, pointer, depth + 1));
+  return (
+    (value.opcode === 'and' || value.opcode === 'or') &&
+    value.operands.some((operand) => replacesBits(operand, pointer, depth + 1))
+  );
 }
 
 /** Memory, phis and calls know only whole bytes, so a byte counts as written once any bit-field in it is. */

@@ -10,6 +10,8 @@ import {
   type Module,
   type PointerType,
   pointerRoots,
+  type Reach,
+  reachOf,
   type Target,
   textField,
 } from '../../compiler/index.ts';
@@ -39,6 +41,7 @@ export interface ProgramOptions {
 export class Program {
   readonly module: Module;
   readonly kernel: IrFunction;
+  readonly reach: Reach;
   readonly target: Target;
   readonly waveSize: number;
   readonly checks: ReadonlySet<FindingKind>;
@@ -59,6 +62,7 @@ export class Program {
     readonly options: ProgramOptions,
   ) {
     ({ module: this.module, kernel: this.kernel, target: this.target, waveSize: this.waveSize } = launch);
+    this.reach = reachOf(this.module, this.kernel);
     this.checks = options.checks;
     this.tracksUndefined = this.checks.has('uninitialized-read') || this.checks.has('inactive-lane');
     this.hiddenArgumentsOffset = alignUp(launch.arguments.bytes.length, 8);
@@ -66,6 +70,11 @@ export class Program {
     for (const variable of launch.lds.variables) this.allocationInLds(variable);
     this.filtersRaces = !options.inspectable && RACE_KINDS.some((kind) => this.checks.has(kind));
     this.sharedAccesses = surveyAccesses(this);
+  }
+
+  /** Whether anything that the kernel can reach has this text in its name. */
+  mentions(text: string): boolean {
+    return [...this.reach.names].some((name) => name.includes(text));
   }
 
   idOfFunction(source: IrFunction): number {
