@@ -66,6 +66,8 @@ export class RaceFilter implements Observer {
   private readonly ldsCells: { offset: number; size: number };
   private readonly epochShift: number;
   private readonly lastEpoch: number;
+  /** Starting the count again costs a running workgroup its past, so it is done between two if it can be. */
+  private readonly lastFirstEpoch: number;
   private nextEpoch = FIRST_EPOCH;
   private entered?: Epochs;
 
@@ -77,6 +79,7 @@ export class RaceFilter implements Observer {
     // Smaller workgroups are more numerous, and leave more bits to count them with.
     this.epochShift = STAMP.itemShift + Math.ceil(Math.log2(volumeOf(machine.launch.block)));
     this.lastEpoch = 2 ** (32 - this.epochShift) - 1;
+    this.lastFirstEpoch = this.lastEpoch - (this.lastEpoch >> 2);
     memory.words[CONTROL.epochStep / 4] = 1 << this.epochShift;
     const places = new Map<number, Footprint[]>();
     for (const footprint of footprints)
@@ -125,7 +128,7 @@ export class RaceFilter implements Observer {
     const { lds } = this.epochs[0]!;
     words[CONTROL.epochs / 4] = (this.nextEpoch - 1) << this.epochShift;
     words[CONTROL.epochs / 4 + 1] = lds << this.epochShift;
-    return this.lastEpoch - Math.max(this.nextEpoch - 1, lds);
+    return Math.max(0, Math.min(this.lastFirstEpoch - this.nextEpoch, this.lastEpoch - lds));
   }
 
   ignoresGroups(): number {
@@ -153,7 +156,7 @@ export class RaceFilter implements Observer {
 
   groupStart(group: Workgroup): void {
     this.collectStampedFlag();
-    const epoch = this.takeEpoch();
+    const epoch = this.takeEpoch(this.lastFirstEpoch);
     this.epochs[group.slot] = {
       firstGlobal: epoch,
       global: epoch,
@@ -170,7 +173,7 @@ export class RaceFilter implements Observer {
     if (spaces & MEMORY_KIND.lds) this.advanceLds(group);
     this.collectStampedFlag();
     if (!(spaces & MEMORY_KIND.global) || !epochs.hasStamped) return;
-    const epoch = this.takeEpoch();
+    const epoch = this.takeEpoch(this.lastEpoch);
     // A workgroup's epochs must be consecutive. If another's came between, its own past counts as foreign from now on.
     if (epoch !== epochs.global + 1) epochs.firstGlobal = epoch;
     Object.assign(epochs, { global: epoch, hasStamped: false });
@@ -207,8 +210,8 @@ export class RaceFilter implements Observer {
   }
 
   /** When the epochs run out, all stamps so far become foreign and the count starts again. */
-  private takeEpoch(): number {
-    if (this.nextEpoch > this.lastEpoch) {
+  private takeEpoch(last: number): number {
+    if (this.nextEpoch > last) {
       const { words } = this.machine.memory;
       for (const { start, size } of this.globalCells) {
         for (let cell = start / 4; cell < (start + size) / 4; cell++) if (words[cell]) words[cell]! &= STAMP.write;
