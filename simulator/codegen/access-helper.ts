@@ -31,7 +31,7 @@ const n = i32.constant;
 const PARAMETERS: WasmType[] = ['i32', 'i32', 'i32', 'i64'];
 
 export const nameOf = (shape: AccessShape): string =>
-  `${shape.operation} p${shape.pointerBits} k${shape.kinds} ${shape.size}/${shape.alignment} ${shape.fields.map((f) => `${f.offset}:${f.bytes}`)} ${shape.update?.name ?? ''}${shape.marksPages ? 'paged' : ''} ${shape.racesAs ?? ''}`;
+  `${shape.operation} p${shape.pointerBits} k${shape.kinds} ${shape.size}/${shape.alignment} ${shape.fields.map((f) => `${f.offset}:${f.bytes}`)} ${shape.update?.name ?? ''}${shape.marksPages ? 'paged' : ''}${shape.isSplit ? 'part' : ''} ${shape.racesAs ?? ''}`;
 
 /** `(site, address row, allocation, mask)`, with the data rows in `CALL_VALUES`: one wave's access to one allocation. */
 export function accessHelper(runtime: Runtime, shape: AccessShape): Callable {
@@ -70,18 +70,18 @@ export function splittingHelper(runtime: Runtime, shape: AccessShape): Callable 
     (locals, site, addresses, allocations, mask) => {
       const current = locals.take('i32');
       const lanes = locals.take('i64');
-      const walk = new QuadWalk(locals);
-      const at = walk.at.get;
-      const matches = i32x4.bitmask(i32x4.eq(v128.load(at, LANE_ALLOCATIONS), i32x4.splat(current.get)));
+      const walk = new QuadWalk(locals, mask!.get);
+      const at = walk.at;
+      const matches = i32x4.eq(v128.load(at, LANE_ALLOCATIONS), i32x4.splat(current.get));
       return [
-        walk.over(mask!.get, v128.store(at, v128.load(i32.add(allocations!.get, at)), LANE_ALLOCATIONS)),
+        walk.forEach(v128.store(at, v128.load(i32.add(allocations!.get, at)), LANE_ALLOCATIONS)),
         loop((again) => [
           current.set(i32.load(lowestAt(mask!.get), LANE_ALLOCATIONS)),
           lanes.set(i64.constant(0)),
-          walk.over(mask!.get, lanes.set(i64.or(lanes.get, i64.shl(i64.extend_u(matches), walk.lane)))),
+          walk.forEach(lanes.set(i64.or(lanes.get, walk.bits(matches)))),
           lanes.set(i64.and(lanes.get, mask!.get)),
           when(i32.eqz(current.get), [lookUp(runtime, site!.get, addresses!.get, lanes.get), branch(again)]),
-          call(accessHelper(runtime, shape), site!.get, addresses!.get, current.get, lanes.get),
+          call(accessHelper(runtime, { ...shape, isSplit: true }), site!.get, addresses!.get, current.get, lanes.get),
           branchIf(isNonZero64(mask!.tee(i64.xor(mask!.get, lanes.get))), again),
         ]),
       ];

@@ -2,7 +2,7 @@ import { type LaneType, laneBytes, type Node } from '../lanes/nodes.ts';
 import { type Operator, type Quad, SCALAR_INSTRUCTIONS, VECTOR_INSTRUCTIONS } from '../lanes/operators.ts';
 import { LANE_SELECTORS } from '../machine/memory-map.ts';
 import { type Code, type Local, type Locals, repeatWhile, type Statements } from '../wasm/code.ts';
-import { f32, f64, i32, i64, isNonZero64, v128 } from '../wasm/instructions.ts';
+import { f32, f64, i32, i32x4, i64, isNonZero64, v128 } from '../wasm/instructions.ts';
 
 /** Spellings of lane values in WebAssembly. A row holds one value for each lane, and is worked on in quads of four. */
 
@@ -36,32 +36,41 @@ export const lowestAt = (mask: Code): Code => i32.shl(i32.wrap(i64.ctz(mask)), n
 
 export const dropLowest = (mask: Local): Code => mask.tee(i64.and(mask.get, i64.sub(mask.get, i64.constant(1))));
 
-/** A walk over the quads from a non-empty mask's lowest lane to its highest. */
-export class QuadWalk {
-  /** In bytes of a 32-bit row. */
-  readonly at: Local;
-  /** The mask from the present quad on. */
-  readonly rest: Local;
-  readonly lane: Code;
-  /** The present quad's bits of the mask, as a number and as four bools. */
-  readonly nibble: Code;
-  readonly selector: Code;
+const FIRST_OF_EACH_QUAD = i64.constant(0x1111111111111111n);
 
-  constructor(locals: Locals) {
-    this.at = locals.take('i32');
-    this.rest = locals.take('i64');
-    this.lane = i64.extend_u(i32.shr_u(this.at.get, n(2)));
-    this.nibble = i32.and(i32.wrap(this.rest.get), n(15));
-    this.selector = selectorOf(this.nibble);
+/** A walk over the quads in which a non-empty mask has lanes. */
+export class QuadWalk {
+  /** The number of the present quad's first lane, and four times that. */
+  readonly lane: Code;
+  readonly at: Code;
+  private readonly start: Code;
+  private readonly step: Code;
+  private readonly hasMore: Code;
+
+  constructor(locals: Locals, mask: Code) {
+    const quads = locals.take('i64');
+    const lane = locals.take('i64');
+    const at = locals.take('i32');
+    const gather = (bits: Code, distance: number): Code => i64.or(bits, i64.shr_u(bits, i64.constant(distance)));
+    this.lane = lane.get;
+    this.at = at.get;
+    this.start = quads.set(gather(mask, 1)) + quads.set(i64.and(gather(quads.get, 2), FIRST_OF_EACH_QUAD));
+    this.step = at.set(i32.shl(i32.wrap(lane.tee(i64.ctz(quads.get))), n(2)));
+    this.hasMore = isNonZero64(dropLowest(quads));
   }
 
-  over(mask: Code, body: Statements): Code {
-    const { at, rest } = this;
-    return (
-      at.set(i32.and(lowestAt(mask), n(~15))) +
-      rest.set(i64.shr_u(mask, this.lane)) +
-      repeatWhile([body, at.set(i32.add(at.get, n(16)))], isNonZero64(rest.tee(i64.shr_u(rest.get, i64.constant(4)))))
-    );
+  /** The present quad's bits of a mask, as four bools. */
+  selector(mask: Code): Code {
+    return selectorOf(i32.and(i32.wrap(i64.shr_u(mask, this.lane)), n(15)));
+  }
+
+  /** The inverse. */
+  bits(bools: Code): Code {
+    return i64.shl(i64.extend_u(i32x4.bitmask(bools)), this.lane);
+  }
+
+  forEach(body: Code): Code {
+    return this.start + repeatWhile(this.step + body, this.hasMore);
   }
 }
 

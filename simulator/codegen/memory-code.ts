@@ -39,7 +39,9 @@ export function readsUndefined(shadow: Code, size: number): Code {
   const add = (piece: Code): void => {
     code = code ? i32.or(code, piece) : piece;
   };
-  for (let offset = 0; offset + 16 <= size; offset += 16) add(v128.any_true(v128.load(shadow, offset)));
+  let vectors = v128.load(shadow);
+  for (let offset = 16; offset + 16 <= size; offset += 16) vectors = v128.or(vectors, v128.load(shadow, offset));
+  if (size >= 16) add(v128.any_true(vectors));
   piecesOf(size % 16, size & -16).forEach(({ bytes, offset }) => {
     add(bytes === 8 ? isNonZero64(i64.load(shadow, offset)) : loadBytes(bytes, shadow, offset));
   });

@@ -1,13 +1,25 @@
 import type { AccessShape } from '../machine/access.ts';
-import { ALLOCATION_TABLE, CONTROL, ENTRY, MEMORY_KIND } from '../machine/memory-map.ts';
-import { block, branchIf, type Code, type Label, type Local, type Locals, repeatWhile, when } from '../wasm/code.ts';
-import { i32, i32x4, i64, i64x2, isNonZero64, readWord, v128 } from '../wasm/instructions.ts';
-import { dropLowest, inRow, lowestAt, QuadWalk } from './lane-code.ts';
+import { ALLOCATION_TABLE, CONTROL, ENTRY, LANE_STEPS, MEMORY_KIND, RUN, ZEROS } from '../machine/memory-map.ts';
+import {
+  block,
+  branch,
+  branchIf,
+  type Code,
+  type Label,
+  type Local,
+  type Locals,
+  repeatWhile,
+  select,
+  when,
+} from '../wasm/code.ts';
+import { i32, i64, isNonZero64, readWord } from '../wasm/instructions.ts';
+import { dropLowest, inRow, lowestAt } from './lane-code.ts';
+import { clearRunShadow, lanesAtSteps, loadRun, loadToRun, storeRun } from './lane-runs.ts';
 import { clearShadow, entryField, linearStart, markPages, moveLane, needsCare, readsUndefined } from './memory-code.ts';
 import { Stamps, stampKindOf } from './race-filter.ts';
 
 const n = i32.constant;
-const SIXTEEN = Array.from({ length: 16 }, (_, index) => index);
+const WHOLE_RUN = 2 ** RUN - 1;
 
 export interface AccessOperands {
   /** The offset of the allocation's entry in the table. */
@@ -19,15 +31,17 @@ export interface AccessOperands {
 }
 
 /**
- * An access that nobody watches, checked and carried out in one pass: quad by quad for as long as whole quads are
- * consecutive, and then lane by lane. It stops at the first lane that has anything unusual, and leaves that and the
- * later ones in the mask.
+ * An access that nobody watches, checked and carried out in one pass. A run of lanes moves as vectors if its addresses
+ * are consecutive or all the same, and otherwise lane by lane. It stops at the first lane that has anything unusual,
+ * and leaves that and the later ones in the mask.
  */
 class QuickAccess {
   private readonly isWide: boolean;
   private readonly stamps?: Stamps;
   private readonly offset: Local;
   private readonly location: Local;
+  /** Four times the number of the lowest lane that is left. */
+  private readonly at: Local;
   private setUp: Code = '';
   private readonly base: Code;
   private readonly limit: Code;
@@ -44,6 +58,7 @@ class QuickAccess {
     this.isWide = shape.pointerBits === 64;
     this.offset = locals.take('i32');
     this.location = locals.take('i32');
+    this.at = locals.take('i32');
     this.base = this.isWide
       ? this.keep(i64.load(entry, ALLOCATION_TABLE + ENTRY.addressLow), 'i64')
       : this.keep(entryField(entry, ENTRY.addressLow));
@@ -60,17 +75,15 @@ class QuickAccess {
     const { operation, size, alignment, fields, kinds } = shape;
     let isUnusual = i32.or(needsCare(entry, shape), i32.and(entryField(entry, ENTRY.addressLow), n(alignment - 1)));
     if (operation === 'store') isUnusual = i32.or(isUnusual, readWord(CONTROL.hasUndefinedBytes));
-    const fillsQuads = fields.length === 1 && fields[0]!.bytes === size && alignment <= size;
+    const isOneScalar = fields.length === 1 && fields[0]!.bytes === size && alignment <= size;
+    const hasRuns = isOneScalar && operation !== 'update' && kinds !== MEMORY_KIND.private && !shape.isSplit;
     const all = this.keep(mask.get, 'i64');
-    const passes = block((end) => [
-      fillsQuads && operation !== 'update' && kinds !== MEMORY_KIND.private ? this.byQuad(end) : '',
-      this.byLane(end),
-    ]);
+    const pass = block((end) => (hasRuns ? this.byRun(end) : this.byLane(end, isNonZero64(dropLowest(mask)))));
     const markWritten = when(i64.ne(all, mask.get), i32.store(entry, n(1), ALLOCATION_TABLE + ENTRY.written));
     return when(i32.eqz(isUnusual), [
       this.setUp,
       this.stamps?.prepare ?? '',
-      passes,
+      pass,
       operation === 'load' ? '' : markWritten,
     ]);
   }
@@ -81,134 +94,142 @@ class QuickAccess {
     return local.get;
   }
 
-  /** Finds the offset and location of the address at `row`, or branches if it is past `limit` or has any of `lowBits`. */
-  private locate(row: Code, limit: Code, lowBits: number, start: Code, otherwise: Label): Code {
-    const { offset, location } = this;
-    let code = '';
-    if (this.isWide) {
-      const wide = this.locals.take('i64');
-      code = branchIf(i64.gt_u(wide.tee(i64.sub(i64.load(row), this.base)), i64.extend_u(limit)), otherwise);
-      code += offset.set(i32.wrap(wide.get));
-    } else code = branchIf(i32.gt_u(offset.tee(i32.sub(i32.load(row), this.base)), limit), otherwise);
-    if (lowBits) code += branchIf(i32.and(offset.get, n(lowBits)), otherwise);
-    return code + location.set(i32.add(start, offset.get));
+  private addressAt(at: Code): Code {
+    return inRow(this.shape.pointerBits / 8, this.operands.addresses, at);
   }
 
-  /** All but the race filter and the data, for so many bytes at the location. */
-  private attend(bytes: number, otherwise: Label): Code {
+  /** Finds the lowest lane's offset, or branches if that is out of bounds or has any of `lowBits`. */
+  private findOffset(lowBits: number, otherwise: Label): Code {
+    const { offset, limit, base } = this;
+    const address = this.addressAt(this.at.tee(lowestAt(this.operands.mask.get)));
+    const wide = this.isWide && this.locals.take('i64');
+    const code = wide
+      ? branchIf(i64.gt_u(wide.tee(i64.sub(i64.load(address), base)), i64.extend_u(limit)), otherwise) +
+        offset.set(i32.wrap(wide.get))
+      : branchIf(i32.gt_u(offset.tee(i32.sub(i32.load(address), base)), limit), otherwise);
+    return lowBits ? code + branchIf(i32.and(offset.get, n(lowBits)), otherwise) : code;
+  }
+
+  private markPages(bytes: number): Code {
     const { operation, marksPages, kinds } = this.shape;
-    const location = this.location.get;
-    const shadow = i32.add(location, this.delta);
-    const code = when(
-      this.delta,
-      operation === 'store' ? clearShadow(shadow, bytes) : branchIf(readsUndefined(shadow, bytes), otherwise),
-    );
     const isMarked = marksPages && operation !== 'load' && kinds & MEMORY_KIND.global;
-    return isMarked ? code + markPages(location, n(bytes), this.delta) : code;
+    return isMarked ? markPages(this.location.get, n(bytes), this.delta) : '';
   }
 
-  private byQuad(end: Label): Code {
-    const { shape, stamps, isWide, locals } = this;
-    const { entry, addresses, rows, mask } = this.operands;
+  private byRun(end: Label): Code {
+    const { mask } = this.operands;
+    const first = this.locals.take('i64');
+    const run = i64.shl(i64.constant(WHOLE_RUN), first.get);
+    const body = block((next) => [
+      first.set(i64.and(i64.ctz(mask.get), i64.constant(-RUN))),
+      block((lanes) => [
+        this.wholeRun(first.get, lanes),
+        mask.set(i64.and(mask.get, i64.xor(run, i64.constant(-1)))),
+        branch(next),
+      ]),
+      this.byLane(end, isNonZero64(i64.and(dropLowest(mask), run))),
+    ]);
+    return repeatWhile(body, isNonZero64(mask.get));
+  }
+
+  private wholeRun(first: Code, otherwise: Label): Code {
+    const { shape, stamps, locals, offset, location, limit } = this;
+    const { entry, rows, mask } = this.operands;
     const { size } = shape;
-    const walk = new QuadWalk(locals);
-    const at = walk.at.get;
-    const row = inRow(shape.pointerBits / 8, addresses, at);
-    const first = locals.take('v128');
-    const steps = isWide
-      ? [this.keep(v128.constant(0, 0, size, 0), 'v128'), this.keep(v128.constant(2 * size, 0, 3 * size, 0), 'v128')]
-      : [this.keep(v128.constant(0, size, 2 * size, 3 * size), 'v128')];
-    /** Whether any lane's address is not the first one's, plus its own step if `isStepping`. */
-    const differs = (isStepping: boolean): Code =>
-      v128.any_true(
-        steps
-          .map((step, half) =>
-            v128.xor(v128.load(row, 16 * half), isStepping ? (isWide ? i64x2 : i32x4).add(first.get, step) : first.get),
-          )
-          .reduce((low, high) => v128.or(low, high)),
-      );
-    const quadLimit = this.keep(i32.sub(this.limit, n(3 * size)));
-    const data = inRow(Math.max(size, 4), rows[0]!, at);
-    const location = this.location.get;
+    const isLoad = shape.operation === 'load';
+    const runAt = locals.take('i32');
+    const active = locals.take('i32');
+    const lowest = locals.take('i32');
+    const steps = locals.take('i32');
+    const data = inRow(Math.max(size, 4), rows[0]!, runAt.get);
+    const shadow = i32.add(location.get, this.delta);
+    const highestAt = i32.add(runAt.get, i32.shl(i32.xor(i32.clz(active.get), n(31)), n(2)));
+    const behind = i32.mul(i32.shr_u(i32.sub(this.at.get, runAt.get), n(2)), n(size));
+    const span = n((RUN - 1) * size);
+    const ownSteps = n(LANE_STEPS + 4 * RUN * Math.log2(size));
 
-    let isUnfit = i32.lt_u(this.limit, n(3 * size));
-    if (shape.kinds & MEMORY_KIND.private) isUnfit = i32.or(isUnfit, entryField(entry, ENTRY.laneStride));
-    if (stamps)
-      isUnfit = i32.or(isUnfit, i32.and(i32.ne(this.hasStamps, n(0)), i32.ne(stamps.shift, n(Math.log2(size)))));
-    return block((lanes) => {
-      const quad = (stop: Label): Code => {
-        const consecutive =
-          (stamps
-            ? when(
-                this.hasStamps,
-                stamps.visitQuad(this.offset.get, at, (conflicts) => branchIf(conflicts, stop)),
-              )
-            : '') +
-          this.attend(4 * size, stop) +
-          (shape.operation === 'load' ? loadQuad(size, location, data) : storeQuad(size, location, data));
-        const scattered =
-          shape.operation === 'load' && size >= 4
-            ? branchIf(i32.or(this.hasStamps, differs(false)), stop) +
-              this.attend(size, stop) +
-              loadToAll(size, location, data)
-            : branchIf(n(1), stop);
-        return (
-          branchIf(i32.ne(walk.nibble, n(15)), stop) +
-          this.locate(row, quadLimit, size - 1, this.start, stop) +
-          first.set((isWide ? v128.load64_splat : v128.load32_splat)(row)) +
-          when(differs(true), scattered, consecutive)
-        );
-      };
-      return [
-        branchIf(isUnfit, lanes),
-        block((stop) => [
-          walk.over(mask.get, when(walk.nibble, quad(stop))),
-          mask.set(i64.constant(0)),
-          branchIf(n(1), end),
-        ]),
-        mask.set(i64.shl(walk.rest.get, walk.lane)),
-      ];
-    });
+    let isUnfit = n(0);
+    if (shape.kinds & MEMORY_KIND.private) isUnfit = entryField(entry, ENTRY.laneStride);
+    if (stamps) isUnfit = i32.or(isUnfit, select(this.hasStamps, i32.ne(stamps.shift, n(Math.log2(size))), n(0)));
+    // Stores of less than a word have no cheap way to leave inactive lanes' bytes alone.
+    if (!isLoad && size < 4) isUnfit = i32.or(isUnfit, i32.ne(active.get, n(WHOLE_RUN)));
+    const isOneAddress = isLoad
+      ? select(this.hasStamps, n(0), i32.eq(lowest.get, i32.load(this.addressAt(highestAt))))
+      : n(0);
+    const lanesInStep = lanesAtSteps(
+      locals,
+      this.addressAt(runAt.get),
+      lowest.get,
+      steps.get,
+      this.isWide ? entryField(entry, ENTRY.addressHigh) : undefined,
+    );
+    const consecutive =
+      (stamps
+        ? when(
+            this.hasStamps,
+            stamps.visitRun(offset.get, runAt.get, active.get, (conflicts) => branchIf(conflicts, otherwise)),
+          )
+        : '') +
+      when(
+        this.delta,
+        isLoad ? branchIf(readsUndefined(shadow, RUN * size), otherwise) : clearRunShadow(size, shadow, active.get),
+      ) +
+      (isLoad
+        ? loadRun(size, location.get, data)
+        : this.markPages(RUN * size) + storeRun(size, location.get, data, active.get));
+    return [
+      runAt.set(i32.shl(i32.wrap(first), n(2))),
+      active.set(i32.and(i32.wrap(i64.shr_u(mask.get, first)), n(WHOLE_RUN))),
+      branchIf(isUnfit, otherwise),
+      this.findOffset(size - 1, otherwise),
+      lowest.set(i32.load(this.addressAt(this.at.get))),
+      when(isOneAddress, steps.set(n(ZEROS)), [
+        steps.set(ownSteps),
+        lowest.set(i32.sub(lowest.get, behind)),
+        branchIf(i32.gt_u(offset.tee(i32.sub(offset.get, behind)), limit), otherwise),
+        branchIf(i32.lt_u(i32.sub(limit, offset.get), span), otherwise),
+      ]),
+      branchIf(i32.ne(i32.and(lanesInStep, active.get), active.get), otherwise),
+      location.set(i32.add(this.start, offset.get)),
+      isLoad
+        ? when(i32.eq(steps.get, ownSteps), consecutive, [
+            when(this.delta, branchIf(readsUndefined(shadow, size), otherwise)),
+            loadToRun(locals.take('v128'), size, location.get, data),
+          ])
+        : consecutive,
+    ].join('');
   }
 
-  private byLane(end: Label): Code {
-    const { shape, stamps, locals } = this;
-    const { entry, addresses, rows, mask } = this.operands;
-    const at = locals.take('i32');
+  private byLane(end: Label, hasMore: Code): Code {
+    const { shape, stamps, locals, offset, location } = this;
+    const { entry, rows } = this.operands;
+    const at = this.at.get;
     const stride = shape.kinds & MEMORY_KIND.private && this.keep(entryField(entry, ENTRY.laneStride));
-    const start = stride ? i32.add(this.start, i32.mul(i32.shr_u(at.get, n(2)), stride)) : this.start;
-    const visit = stamps?.visitLane(this.offset.get, n(shape.size), at.get, (conflicts) => branchIf(conflicts, end));
+    const start = stride ? i32.add(this.start, i32.mul(i32.shr_u(at, n(2)), stride)) : this.start;
+    const shadow = i32.add(location.get, this.delta);
     return repeatWhile(
       [
-        at.set(lowestAt(mask.get)),
-        this.locate(inRow(shape.pointerBits / 8, addresses, at.get), this.limit, shape.alignment - 1, start, end),
-        visit ? when(this.hasStamps, visit) : '',
-        this.attend(shape.size, end),
-        moveLane(shape, locals, this.location.get, rows, at.get),
+        this.findOffset(shape.alignment - 1, end),
+        location.set(i32.add(start, offset.get)),
+        stamps
+          ? when(
+              this.hasStamps,
+              stamps.visitLane(offset.get, n(shape.size), at, (conflicts) => branchIf(conflicts, end)),
+            )
+          : '',
+        when(
+          this.delta,
+          shape.operation === 'store'
+            ? clearShadow(shadow, shape.size)
+            : branchIf(readsUndefined(shadow, shape.size), end),
+        ),
+        this.markPages(shape.size),
+        moveLane(shape, locals, location.get, rows, at),
       ],
-      isNonZero64(dropLowest(mask)),
+      hasMore,
     );
   }
 }
-
-const eachHalf = (size: number, emit: (offset: number) => Code): Code => (size === 8 ? emit(0) + emit(16) : emit(0));
-
-function loadQuad(size: number, location: Code, row: Code): Code {
-  if (size >= 4) return eachHalf(size, (offset) => v128.store(row, v128.load(location, offset), offset));
-  const packed = (size === 1 ? v128.load32_splat : v128.load64_splat)(location);
-  const places = SIXTEEN.map((at) => ((at & 3) < size ? (at >> 2) * size + (at & 3) : 16));
-  return v128.store(row, v128.shuffleBytes(packed, v128.constant(0, 0, 0, 0), places));
-}
-
-function storeQuad(size: number, location: Code, row: Code): Code {
-  if (size >= 4) return eachHalf(size, (offset) => v128.store(location, v128.load(row, offset), offset));
-  const places = SIXTEEN.map((at) => (4 * Math.floor(at / size) + (at % size)) & 15);
-  const packed = v128.shuffleBytes(v128.load(row), v128.load(row), places);
-  return size === 1 ? i32.store(location, i32x4.extract(packed, 0)) : i64.store(location, i64x2.extract(packed, 0));
-}
-
-const loadToAll = (size: number, location: Code, row: Code): Code =>
-  eachHalf(size, (offset) => v128.store(row, (size === 8 ? v128.load64_splat : v128.load32_splat)(location), offset));
 
 export const quickAccess = (shape: AccessShape, locals: Locals, operands: AccessOperands): Code =>
   new QuickAccess(shape, locals, operands).emit();

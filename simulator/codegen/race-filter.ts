@@ -2,6 +2,7 @@ import type { AccessShape } from '../machine/access.ts';
 import { CONTROL, ENTRY, LANE_IDS, STAMP } from '../machine/memory-map.ts';
 import { type Code, type Local, type Locals, repeatWhile, select, when } from '../wasm/code.ts';
 import { i32, i32x4, readWord, v128, writeWord } from '../wasm/instructions.ts';
+import { selectorOf } from './lane-code.ts';
 import { entryField } from './memory-code.ts';
 
 /** The generated half of the race filter; machine/race-filter.ts explains the stamps. */
@@ -56,11 +57,26 @@ export class Stamps {
     this.prepare = when(cells, prepare + when(i32.eqz(origin), writeWord(CONTROL.stampedGlobal, n(1))));
   }
 
-  /** For a quad whose lanes have one granule each, from `offset` on. `onConflict` must branch away. */
-  visitQuad(offset: Code, at: Code, onConflict: (conflicts: Code) => Code): Code {
+  /** For a run whose lanes have one granule each, from `offset` on. `onConflict` must branch away. */
+  visitRun(offset: Code, at: Code, active: Code, onConflict: (conflicts: Code) => Code): Code {
     const cell = this.locals.take('i32');
-    const me = i32x4.add(i32x4.splat(this.wave), i32x4.shl(v128.load(at, LANE_IDS), n(STAMP.itemShift)));
-    return cell.set(this.cellAt(offset)) + this.visit(VECTOR, cell, me, (lanes) => onConflict(v128.any_true(lanes)));
+    const rest = this.locals.take('i32');
+    const me = this.locals.take('v128');
+    const lanes = selectorOf(i32.and(rest.get, n(15)));
+    const visit = this.visit(
+      VECTOR,
+      cell,
+      me.get,
+      (conflicts) => onConflict(v128.any_true(v128.and(conflicts, lanes))),
+      (stamp, old) => v128.bitselect(stamp, old, lanes),
+    );
+    const next = cell.set(i32.add(cell.get, n(16))) + me.set(i32x4.add(me.get, i32x4.splat(n(4 << STAMP.itemShift))));
+    return (
+      cell.set(this.cellAt(offset)) +
+      rest.set(active) +
+      me.set(i32x4.add(i32x4.splat(this.wave), i32x4.shl(v128.load(at, LANE_IDS), n(STAMP.itemShift)))) +
+      repeatWhile(visit + next, rest.tee(i32.shr_u(rest.get, n(4))))
+    );
   }
 
   /** For all granules of one lane's bytes. */
@@ -82,6 +98,7 @@ export class Stamps {
     cell: Local,
     me: Code,
     onConflict: (conflicts: Code) => Code,
+    merge = (stamp: Code, _old: Code): Code => stamp,
   ): Code {
     const { bits, numbers, spread, pick } = math;
     let code = '';
@@ -98,7 +115,11 @@ export class Stamps {
     const isOrdered = keep(bits.or(numbers.eq(old, all(0)), isWithin(old, this.first, this.span)));
     const isHarmless = keep(bits.or(isOrdered, numbers.eq(bits.and(old, all(~STAMP.kinds)), own)));
     if (this.kind === STAMP.write)
-      return code + onConflict(numbers.eq(isHarmless, all(0))) + bits.store(cell.get, bits.or(own, all(STAMP.kinds)));
+      return (
+        code +
+        onConflict(numbers.eq(isHarmless, all(0))) +
+        bits.store(cell.get, merge(bits.or(own, all(STAMP.kinds)), old))
+      );
 
     const kind = typeof this.kind === 'number' ? n(this.kind) : this.kind;
     // A write is both of the other kinds, and clashes with either.
@@ -109,7 +130,9 @@ export class Stamps {
     const owner = pick(isHarmless, own, all(STAMP.several));
     const added = spread(i32.or(kind, i32.shl(kind, n(STAMP.presentShift))));
     return (
-      code + onConflict(pick(isHarmless, all(0), others)) + bits.store(cell.get, bits.or(bits.or(kept, owner), added))
+      code +
+      onConflict(pick(isHarmless, all(0), others)) +
+      bits.store(cell.get, merge(bits.or(bits.or(kept, owner), added), old))
     );
   }
 }

@@ -4,16 +4,7 @@ import { type Quad, widenBools } from '../lanes/operators.ts';
 import { LOOP_VALUES, MAX_LOOP_VALUES } from '../machine/memory-map.ts';
 import { type Code, call, type Local, Locals, type WasmType } from '../wasm/code.ts';
 import { i32, i32x4, i64, i64x2, v128 } from '../wasm/instructions.ts';
-import {
-  constantCode,
-  inRow,
-  laneByLane,
-  loadScalar,
-  QuadWalk,
-  rowBits,
-  selectorOf,
-  storeScalar,
-} from './lane-code.ts';
+import { constantCode, inRow, laneByLane, loadScalar, QuadWalk, rowBits, storeScalar } from './lane-code.ts';
 import type { SegmentValues } from './segment-values.ts';
 
 export interface RowMove {
@@ -25,7 +16,11 @@ export interface RowMove {
 /** The mask, then the first few words. All other inputs, and the ballots, go through `LOOP_VALUES`. */
 const PARAMETERS: WasmType[] = ['i64', 'i32', 'i32', 'i32', 'i32'];
 const ZERO = i32.constant(0);
-const FOUR = i64.constant(4);
+/** What all loops begin with. */
+const COMMON = new Locals();
+const [MASK, ...WORDS] = PARAMETERS.map((type) => COMMON.take(type).get) as [Code, ...Code[]];
+const WALK = new QuadWalk(COMMON, MASK);
+const ACTIVE_LANES = WALK.selector(MASK);
 
 /**
  * One pass over the wave's quads that computes a run of varying nodes, with the values in between in locals. It is a
@@ -33,9 +28,7 @@ const FOUR = i64.constant(4);
  * optimises a hot one within a millisecond, without waiting for the code around it.
  */
 export class VectorLoop {
-  private readonly locals = new Locals();
-  private readonly parameters = PARAMETERS.map((type) => this.locals.take(type));
-  private readonly walk = new QuadWalk(this.locals);
+  private readonly locals = new Locals(COMMON.types);
   private readonly quads = new Map<Node, Local[]>();
   private readonly rows = new Map<Node, Code>();
   private readonly remainingUses = new Map<Node, number>();
@@ -74,7 +67,7 @@ export class VectorLoop {
     const sources = moves.map((move) => ({ value: this.quadOf(move.value), lanes: this.lanesTaking(move.edge) }));
     moves.forEach((move, index) => void this.blend(move.phi, sources[index]!.value, sources[index]!.lanes));
 
-    const code = this.before + this.walk.over(this.parameters[0]!.get, this.body) + this.after;
+    const code = this.before + WALK.forEach(this.body) + this.after;
     const types = this.locals.types.slice(PARAMETERS.length);
     const generate = (locals: Locals): Code => {
       types.forEach((type) => void locals.take(type));
@@ -93,7 +86,7 @@ export class VectorLoop {
 
   /** Hands the loop one of the caller's integers. */
   private pass(type: 'i32' | 'i64', value: Code): Code {
-    if (type === 'i32' && this.args.length < PARAMETERS.length) return this.parameters[this.args.push(value) - 1]!.get;
+    if (type === 'i32' && this.args.length < PARAMETERS.length) return WORDS[this.args.push(value) - 2]!;
     const address = this.takeValue();
     const local = this.locals.take(type);
     this.passing += storeScalar(type, ZERO, value, address);
@@ -102,15 +95,14 @@ export class VectorLoop {
   }
 
   private compute(node: Node, isStored: boolean): void {
-    const { values, walk } = this;
+    const { values } = this;
     const first = node.args[0]!;
     if (node.kind === 'ballot') {
-      // Rotating costs less than shifting each quad's bits to their place.
       const bits = this.locals.take('i64');
       const address = this.takeValue();
-      const nibble = i64.extend_u(i32x4.bitmask(this.quadOf(first)[0]!));
-      this.body += bits.set(i64.rotr(i64.or(bits.get, nibble), FOUR));
-      this.after += i64.store(ZERO, i64.and(i64.rotl(bits.get, walk.lane), this.parameters[0]!.get), address);
+      const bools = this.quadOf(first)[0]!;
+      this.body += bits.set(i64.or(bits.get, WALK.bits(bools)));
+      this.after += i64.store(ZERO, i64.and(bits.get, MASK), address);
       this.fetching += values.define(node, i64.load(ZERO, address));
     } else if (node.kind === 'capture') {
       this.blend(node, this.quadOf(first), this.activeLanes());
@@ -121,8 +113,7 @@ export class VectorLoop {
   }
 
   private bitsOf(mask: Node): Quad {
-    const shifted = i64.shr_u(this.pass('i64', this.values.scalar(mask)), this.walk.lane);
-    return [selectorOf(i32.and(i32.wrap(shifted), i32.constant(15)))];
+    return [WALK.selector(this.pass('i64', this.values.scalar(mask)))];
   }
 
   private apply(node: Node): Quad {
@@ -180,7 +171,7 @@ export class VectorLoop {
   private addressOf(node: Node): Code {
     let address = this.rows.get(node);
     if (!address) {
-      address = inRow(laneBytes(node.type), this.pass('i32', this.values.home(node)), this.walk.at.get);
+      address = inRow(laneBytes(node.type), this.pass('i32', this.values.home(node)), WALK.at);
       this.rows.set(node, address);
     }
     return address;
@@ -213,7 +204,7 @@ export class VectorLoop {
   private activeLanes(): Code {
     if (!this.active) {
       const local = this.locals.take('v128');
-      this.body += local.set(this.walk.selector);
+      this.body += local.set(ACTIVE_LANES);
       this.active = local.get;
     }
     return this.active;

@@ -66,8 +66,8 @@ const halfwise =
   (instruction: Instruction) =>
   (a: Quad, b?: Quad, c?: Quad): Quad =>
     a.map((low, half) => instruction(low, b?.[half], c?.[half]));
-const lowWords = (quad: Quad): Code => v128.shuffle(quad[0]!, quad[1]!, [0, 2, 4, 6]);
-const highWords = (quad: Quad): Code => v128.shuffle(quad[0]!, quad[1]!, [1, 3, 5, 7]);
+export const lowWords = (quad: Quad): Code => v128.shuffle(quad[0]!, quad[1]!, [0, 2, 4, 6]);
+export const highWords = (quad: Quad): Code => v128.shuffle(quad[0]!, quad[1]!, [1, 3, 5, 7]);
 /** Four bools as the selector for a 64-bit quad. */
 export const widenBools = (bools: Code): Quad => [
   v128.shuffle(bools, bools, [0, 0, 1, 1]),

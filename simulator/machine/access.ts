@@ -29,6 +29,8 @@ export interface AccessShape {
   fields: Field[];
   update?: AtomicUpdate;
   marksPages: boolean;
+  /** Whether other lanes of the same instruction go to other allocations, so that their results must be kept. */
+  isSplit?: boolean;
   /** How the race filter treats it, if at all. */
   racesAs?: 'read' | 'write' | 'atomic';
 }

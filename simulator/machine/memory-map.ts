@@ -106,6 +106,10 @@ export const EXPRESS_ENDS = reserve(4 * MAX_EXPRESS_GROUPS);
 export const LANE_SELECTORS = reserve(16 * 16);
 /** The row 0, 1, 2... */
 export const LANE_IDS = reserve(4 * MAX_LANES);
+/** An access moves this many lanes at once if it can. It is the usual width of a two-dimensional workgroup. */
+export const RUN = 16;
+/** The same row for one run, times 1, 2, 4 and 8. */
+export const LANE_STEPS = reserve(4 * 4 * RUN);
 /** For the access in progress: each lane's offset in its allocation, and its linear address. */
 export const OFFSETS = reserve(4 * MAX_LANES);
 export const LOCATIONS = reserve(4 * MAX_LANES);

@@ -73,8 +73,12 @@ export class Local {
 
 /** A function's locals. They are reused, because the baseline compiler zeroes every one on each call. */
 export class Locals {
-  readonly types: WasmType[] = [];
+  readonly types: WasmType[];
   private readonly free: Record<WasmType, Local[]> = { i32: [], i64: [], f32: [], f64: [], v128: [] };
+
+  constructor(taken: WasmType[] = []) {
+    this.types = taken.slice();
+  }
 
   take(type: WasmType): Local {
     return this.free[type].pop() ?? new Local(this.types.push(type) - 1, type);

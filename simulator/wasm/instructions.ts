@@ -61,8 +61,6 @@ const INT_ARITHMETIC = [
   'shl',
   'shr_s',
   'shr_u',
-  'rotl',
-  'rotr',
 ] as const;
 const FLOAT_ARITHMETIC = [
   'abs',
@@ -142,6 +140,9 @@ export const v128 = {
   shuffleBytes: (a: Code, b: Code, bytes: number[]): Code => a + b + simd(13) + byte(...bytes),
   ...simdSeries(77, ['not', 'and', 'andnot', 'or', 'xor', 'bitselect', 'any_true']),
 };
+
+export const i8x16 = { bitmask: plain(simd(100)), narrow: plain(simd(101)) };
+export const i16x8 = { narrow: plain(simd(133)) };
 
 export const i32x4 = {
   splat: plain(simd(17)),
