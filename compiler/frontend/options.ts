@@ -61,6 +61,9 @@ function openClArgs(clang: Clang, language: SourceLanguage, standard: string): s
     ...['-x', language, `-cl-std=${standard}`, '-finclude-default-header', '-fdeclare-opencl-builtins'],
     ...['-cl-kernel-arg-info', '-ffp-contract=on', '-internal-isystem', join(clang.resourceDirectory, 'include')],
     ...openClFeatureArgs(standard),
+    // A C99 `inline` function has no body of its own, and programs count on drivers to inline it.
+    ...(language === 'cl' ? ['-fgnu89-inline'] : []),
+    `-D__OPENCL_VERSION__=${/3\.0|2021/.test(standard) ? 300 : 200}`,
     // OpenCL drivers accept this with a warning, as clang did before version 22.
     '-Wno-error=incompatible-pointer-types',
   ];

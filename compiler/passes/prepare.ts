@@ -6,6 +6,7 @@ import { canInline, inlineCalls, sizeOfBody } from './inline.ts';
 import { markDanglingResults, restartLifetimes } from './lifetimes.ts';
 import { promotePrivateMemory } from './promote.ts';
 import { simplifyBlocks } from './tidy.ts';
+import { narrowComponentAccesses } from './vector-components.ts';
 
 /** A body this small costs little more to generate than the call that it replaces. */
 const SMALL_BODY = 60;
@@ -55,6 +56,7 @@ class Preparation {
       return callee;
     };
     if (inlineCalls(fn, choose)) this.promote(fn);
+    narrowComponentAccesses(this.module, fn);
     this.sizes.set(fn, sizeOfBody(fn));
     const allocas = instructionsOf(fn).filter(({ opcode }) => opcode === 'alloca');
     const privateBytes = allocas.reduce((sum, { elementType }) => sum + this.module.layout.sizeOf(elementType!), 0);

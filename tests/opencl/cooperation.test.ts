@@ -26,6 +26,11 @@ const run = openClProgram(
     atomic_compare_exchange_strong(cells + ID, guess + (ID == 5), 1);
     if (ID == 70) guess[2] = guess[0];
   }
+  inline int mirrored(int id) { return 127 - id; }
+  kernel void components(global int4 *points, int from) {
+    int other = from == 0 ? points[mirrored(ID)].x : points[mirrored(ID)].w;
+    points[ID].w += other + __OPENCL_VERSION__;
+  }
   #define PUBLISH(name, order, scope) kernel void name(global atomic_int *flag, global int *data) { \\
     if (ID == 0) { data[0] = 7; atomic_store_explicit(flag, 1, order, scope); } \\
     else if (atomic_load_explicit(flag, memory_order_acquire, scope)) data[1] = data[0]; }
@@ -103,6 +108,12 @@ describe('atomics', () => {
   it('write the expected value only where an exchange fails', () => {
     const { guess, kinds } = run('shared_guess', { cells: 'i32[80]:4', guess: 'i32[3]:4,9,0' }, { block: [80] });
     expect([guess, kinds]).toEqual([[4, 4, 4], []]);
+  });
+
+  it('are not needed between work-items that use different components of a vector', () => {
+    const mirror = (from) => run('components', { points: 'i32[512]:iota', from }, { block: [128] });
+    expect([mirror(0).points.slice(4, 8), mirror(0).kinds]).toEqual([[4, 5, 6, 7 + 4 * 126 + 200], []]);
+    expect(mirror(3).kinds).toContain('data-race');
   });
 
   it('order memory as their order and scope say', () => {
