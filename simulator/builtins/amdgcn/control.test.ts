@@ -47,6 +47,15 @@ test.each([
   });
 });
 
+test('a dot product in inline assembly adds to its result', () => {
+  const halves = runLanes(`%sum = uitofp i32 %id to float
+    %dot = call float asm "v_dot2_f32_f16 $0, $1, $2, $0", "=v,v,v,0"(i32 1073757184, i32 1140867584, float %sum)
+    %r = fptoui float %dot to i32`);
+  expect(halves.out).toEqual(eachLane((l) => 1 * 3 + 2 * 4 + l));
+  const bytes = runLanes('%r = call i32 asm "v_dot4_i32_i8 $0, $1, $2, $3", "=v,v,v,0"(i32 767, i32 1025, i32 %id)');
+  expect(bytes.out).toEqual(eachLane((l) => -1 * 1 + 2 * 4 + l));
+});
+
 test('other inline assembly is refused by its text', () => {
   expect(() => runLanes('%r = call i32 asm "v_not_b32 $0, $1", "=v,v"(i32 %id)')).toThrow(/'v_not_b32 \$0, \$1'/);
 });

@@ -1,4 +1,4 @@
-import type { IrType } from '../../../compiler/index.ts';
+import { FLOAT_TYPES, I32, type IrType, vectorType } from '../../../compiler/index.ts';
 import type { Part } from '../../lanes/nodes.ts';
 import { reinterpret } from '../../lower/casts.ts';
 import type { Lowering } from '../../lower/lowering.ts';
@@ -7,7 +7,13 @@ import { barrier } from '../../lower/synchronisation.ts';
 import { MEMORY_KIND } from '../../machine/memory-map.ts';
 import type { Builtin } from '../builtin.ts';
 import { findInlinePtx } from '../ptx/inline-ptx.ts';
+import { ALU } from './alu.ts';
 import { drainedSpaces, waitFor } from './waiting.ts';
+
+interface Assembly {
+  text: string;
+  constraints: string;
+}
 
 const NO_EFFECT = /^(s_nop|v_nop|s_sleep|s_setprio|buffer_(wbinvl1|gl[01]_inv|wbl2|inv)\w*|s_dcache_\w+)\b/;
 const MOVE = /^[sv]_mov_b(?:32|64)(?:_e32)?\s+\$(\d+)\s*,\s*\$(\d+)$/;
@@ -29,7 +35,7 @@ function spacesWaitedFor(l: Lowering, statement: string): number {
 
 /** Assembly that computes nothing: comments, waits, barriers, and values that pass through to hinder the optimiser. */
 const passiveAssembly =
-  ({ text, constraints }: { text: string; constraints: string }): Builtin =>
+  ({ text, constraints }: Assembly): Builtin =>
   (l, { operands, args, type }) => {
     const codes = constraints.split(',').filter((code) => code && !code.startsWith('~'));
     const outputCount = codes.filter((code) => /^=(?!\*)/.test(code)).length;
@@ -60,5 +66,23 @@ const passiveAssembly =
     });
   };
 
-export const inlineAssembly = (assembly: { text: string; constraints: string }): Builtin =>
-  findInlinePtx(assembly) ?? passiveAssembly(assembly);
+/** The intrinsic for each dot product, and what it takes a register to hold. */
+const DOT_PRODUCTS: Record<string, [string, IrType]> = {
+  v_dot2_f32_f16: ['fdot2', vectorType(2, FLOAT_TYPES.half)],
+  v_dot4_i32_i8: ['sdot4', I32],
+  v_dot4_u32_u8: ['udot4', I32],
+};
+
+/** A dot product that adds to its result, which libraries write by hand so that the compiler keeps it. */
+function findDotProduct({ text, constraints }: Assembly): Builtin | undefined {
+  const mnemonic = /^(\w+)\s+\$0\s*,\s*\$1\s*,\s*\$2\s*,\s*\$[03]$/.exec(statementsOf(text).join(';'))?.[1] ?? '';
+  if (!Object.hasOwn(DOT_PRODUCTS, mnemonic) || !/^=v,[vs],[vs],0(,~|$)/.test(constraints)) return undefined;
+  const [name, packed] = DOT_PRODUCTS[mnemonic]!;
+  return (l, call) => {
+    const factors = [0, 1].map((at) => reinterpret(l, call.args[at]!, call.operands[at]!.type, packed));
+    return ALU[`llvm.amdgcn.${name}`]!(l, { ...call, args: [...factors, call.args[2]!, [l.defined(l.b.false)]] });
+  };
+}
+
+export const inlineAssembly = (assembly: Assembly): Builtin =>
+  findInlinePtx(assembly) ?? findDotProduct(assembly) ?? passiveAssembly(assembly);
