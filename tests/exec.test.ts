@@ -43,7 +43,7 @@ describeWith('clang', canExec, 'sample programs', () => {
     [['linked-list.cu'], 1, 1],
     [['compaction.hip'], 1, 1],
     [['histogram/main.cpp', 'histogram/kernel.hip', 'histogram/reference.c'], 1, 1],
-    [STAGES, 2, 2],
+    [STAGES, 3, 2],
   ])('%s', (files, launchCount, compiledKernels) => {
     const { status, stdout, stderr, report } = exec(files.map(sample));
     expect([status, stdout], stderr).toEqual([0, 'PASSED\n']);

@@ -79,6 +79,11 @@ export class Registry {
     });
   }
 
+  /** The variables get their initial values again before their next use. */
+  reset(): void {
+    this.loaded.clear();
+  }
+
   private explain({ call }: Request, addresses: number[]): { message: string; fix: string } {
     const names = addresses.flatMap((address) => this.findings.places.variableAt(address) ?? []);
     const variable = names.flatMap((name) => this.units.flatMap(({ module }) => module.variables.get(name) ?? []))[0];

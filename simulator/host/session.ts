@@ -97,6 +97,7 @@ export class Session {
     },
     reset: (request) => {
       this.memory.freeAll(request);
+      this.registry.reset();
       this.stickyStatus = STATUS.success;
     },
     crash: (request, address) => this.explainCrash(request, address),

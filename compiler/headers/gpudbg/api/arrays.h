@@ -131,6 +131,7 @@ __GPU_CALL __GPU(Memcpy3D)(const __GPU(Memcpy3DParms) *copy, __GPU_STREAM) {
   }
   return __GPU(Success);
 }
+__GPU_CALL __GPU(Memcpy3DAsync)(const __GPU(Memcpy3DParms) *copy, __GPU_STREAM) { return __GPU(Memcpy3D)(copy, stream); }
 
 namespace __gpudbg {
 inline image describe_image(const __GPU(ResourceDesc) &resource, const __GPU(TextureDesc) &sampler) {

@@ -38,6 +38,10 @@ __GPU_CALL __GPU(OccupancyMaxActiveBlocksPerMultiprocessor)(int *groups, Kernel 
   return error;
 }
 template <class Kernel>
+__GPU_CALL __GPU(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags)(int *groups, Kernel *kernel, int block, size_t lds, unsigned) {
+  return __GPU(OccupancyMaxActiveBlocksPerMultiprocessor)(groups, kernel, block, lds);
+}
+template <class Kernel>
 __GPU_CALL __GPU(OccupancyMaxPotentialBlockSize)(int *grid, int *block, Kernel *kernel, size_t lds = 0, int limit = 0) {
   __GPU(FuncAttributes) attributes;
   if (__GPU(Error_t) error = __GPU(FuncGetAttributes)(&attributes, kernel)) return error;

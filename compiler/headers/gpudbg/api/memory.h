@@ -107,6 +107,9 @@ __GPU_CALL __GPU(MemcpyAsync)(void *to, const void *from, size_t bytes, __GPU(Me
 __GPU_CALL __GPU(MemcpyPeer)(void *to, int, const void *from, int, size_t bytes) {
   return __GPU_COPY(to, from, bytes, __GPU(MemcpyDeviceToDevice), 0);
 }
+__GPU_CALL __GPU(MemcpyPeerAsync)(void *to, int, const void *from, int, size_t bytes, __GPU_STREAM) {
+  return __GPU_COPY(to, from, bytes, __GPU(MemcpyDeviceToDevice), stream);
+}
 __GPU_CALL __GPU(Memcpy2D)(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height,
                            __GPU(MemcpyKind) kind) {
   return __GPU_REQUEST("copy", to, to_pitch, from, from_pitch, width, height, kind, 0);

@@ -50,6 +50,9 @@ __GPU_CALL __GPU(EventCreateWithFlags)(__GPU(Event_t) *event, unsigned flags) {
 }
 __GPU_CALL __GPU(EventDestroy)(__GPU(Event_t) event) { return __GPU_REQUEST("destroyEvent", event); }
 __GPU_CALL __GPU(EventRecord)(__GPU(Event_t) event, __GPU_STREAM) { return __GPU_REQUEST("recordEvent", event, stream); }
+__GPU_CALL __GPU(EventRecordWithFlags)(__GPU(Event_t) event, __GPU_STREAM, unsigned = 0) {
+  return __GPU_REQUEST("recordEvent", event, stream);
+}
 __GPU_CALL __GPU(EventSynchronize)(__GPU(Event_t) event) { return __GPU_REQUEST("awaitEvent", event, 0); }
 __GPU_CALL __GPU(EventQuery)(__GPU(Event_t) event) { return __GPU_REQUEST("awaitEvent", event, 0); }
 __GPU_CALL __GPU(EventElapsedTime)(float *milliseconds, __GPU(Event_t) start, __GPU(Event_t) stop) {
