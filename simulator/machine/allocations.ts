@@ -104,18 +104,14 @@ export class Allocations {
 
   /** Makes a change to an allocation's fields known to generated code. */
   publish({ id, kind, address, size, linear, laneStride, undefinedDelta }: Allocation): void {
-    const fields = {
-      ...{
-        addressLow: address % APERTURE_SIZE,
-        addressHigh: apertureOf(address),
-        size,
-        linear,
-        laneStride,
-        undefinedDelta,
-      },
-      ...{ kind: kind ? MEMORY_KIND[kind] : 0, origin: kind ? ORIGINS[kind] : 0 },
-    };
-    for (const [name, value] of Object.entries(fields)) this.setField(id, name as keyof typeof fields, value);
+    this.setField(id, 'addressLow', address % APERTURE_SIZE);
+    this.setField(id, 'addressHigh', apertureOf(address));
+    this.setField(id, 'size', size);
+    this.setField(id, 'linear', linear);
+    this.setField(id, 'laneStride', laneStride);
+    this.setField(id, 'undefinedDelta', undefinedDelta);
+    this.setField(id, 'kind', kind ? MEMORY_KIND[kind] : 0);
+    this.setField(id, 'origin', kind ? ORIGINS[kind] : 0);
   }
 
   field(id: number, name: keyof typeof ENTRY): number {

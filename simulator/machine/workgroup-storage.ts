@@ -1,4 +1,4 @@
-import { alignUp, type Launch, MAX_WORK_ITEMS, pointAt, UNWRITTEN_BYTE, volumeOf } from '../../compiler/index.ts';
+import { alignUp, type Launch, MAX_WORK_ITEMS, UNWRITTEN_BYTE, volumeOf } from '../../compiler/index.ts';
 import { NEVER_WRITTEN } from './allocations.ts';
 import type { LinearMemory } from './linear-memory.ts';
 import type { Wave, Workgroup } from './state.ts';
@@ -34,9 +34,13 @@ export class WorkgroupStorage {
     this.ldsBytes = alignUp(lds.bytes, 64);
     this.slotBytes = 2 * this.ldsBytes + EXCHANGE_BYTES;
     this.itemRows = this.take(3 * 4 * MAX_WORK_ITEMS).start;
-    for (let thread = 0; thread < volumeOf(block); thread++) {
-      for (const [axis, id] of pointAt(block, thread).entries())
-        memory.words[this.itemRows / 4 + axis * MAX_WORK_ITEMS + thread] = id;
+    const { words } = memory;
+    for (let thread = 0, count = volumeOf(block); thread < count; thread++) {
+      const at = this.itemRows / 4 + thread;
+      const row = Math.floor(thread / block[0]);
+      words[at] = thread % block[0];
+      words[at + MAX_WORK_ITEMS] = row % block[1];
+      words[at + 2 * MAX_WORK_ITEMS] = row / block[1];
     }
   }
 
