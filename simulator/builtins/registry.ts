@@ -7,7 +7,7 @@ const found = new Map<string, Builtin | undefined>();
 
 export function findBuiltin(name: string): Builtin | undefined {
   if (!found.has(name)) {
-    const intrinsic = name.startsWith('llvm.') ? findIntrinsic(name) : undefined;
+    const intrinsic = name.startsWith('_') ? undefined : findIntrinsic(name);
     found.set(name, intrinsic ?? findOcklFunction(name) ?? findLibraryFunction(name));
   }
   return found.get(name);
