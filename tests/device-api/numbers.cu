@@ -1,6 +1,7 @@
 // gpudbg: --block 1 --arg done=i32[1]
 #include <cmath>
 #include <cuComplex.h>
+#include <cuda/std/limits>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
@@ -43,6 +44,8 @@ __global__ void check(int *done) {
   assert(__half22float2(__hmul2(make_half2(1, 2), make_half2(3, 4))).y == 8 && __half2int_rd(half(-0.5f)) == -1);
   assert(__bfloat16_as_ushort(__float2bfloat16(257)) == 0x4380 && float(__nv_bfloat16(3) * __nv_bfloat16(87)) == 260);
   assert(__hisnan(__float2bfloat16(__uint_as_float(0x7f800001))));
+  half2 counted = make_half2(1, 2);
+  assert(counted++ == make_half2(1, 2) && counted == make_half2(2, 3) && cuda::std::numeric_limits<short>::max() == 32767);
   volatile half kept;
   kept = half(__nv_bfloat16(1.5f));
   half again = kept;

@@ -133,6 +133,10 @@ __NF_OPERATOR T &operator++(T &x) { return x += 1; }
 __NF_OPERATOR T &operator--(T &x) { return x -= 1; }
 __NF_OPERATOR T operator++(T &x, int) { T old = x; return ++x, old; }
 __NF_OPERATOR T operator--(T &x, int) { T old = x; return --x, old; }
+__NF_FUNCTION __NF2 &operator++(__NF2 &pair) { return pair += __NF2(1, 1); }
+__NF_FUNCTION __NF2 &operator--(__NF2 &pair) { return pair -= __NF2(1, 1); }
+__NF_FUNCTION __NF2 operator++(__NF2 &pair, int) { __NF2 old = pair; return ++pair, old; }
+__NF_FUNCTION __NF2 operator--(__NF2 &pair, int) { __NF2 old = pair; return --pair, old; }
 __NF_FUNCTION __NF2 operator-(__NF2 pair) { return __hneg2(pair); }
 
 #define __NF_TEST(name, expression)                                                                                    \

@@ -2,6 +2,7 @@ import type { IntType } from '../../../compiler/index.ts';
 import type { Node } from '../../lanes/nodes.ts';
 import { multiplyHigh, type Sign } from '../../lower/integers.ts';
 import type { Lowering } from '../../lower/lowering.ts';
+import { NotModelled } from '../../lower/pieces.ts';
 import { barrier } from '../../lower/synchronisation.ts';
 import { ALU } from '../amdgcn/alu.ts';
 import { ballotBits, fetchFromLane, spreadOverWave } from '../amdgcn/cross-lane.ts';
@@ -105,10 +106,16 @@ const typed = (sign: Sign): Builtins => ({
   rtcwait: noEffect,
 });
 
+const deviceHeap: Builtin = () => {
+  throw new NotModelled('the device heap (malloc, free, new and delete)');
+};
+
 const untyped = (): Builtins =>
   withPrefix('__ockl_', {
     ...Object.fromEntries(WORK_ITEM_FUNCTIONS.map((name) => [name, OPENCL_WORK_ITEMS[name]!])),
     ...Object.fromEntries(['fdot2', 'sdot2', 'udot2', 'sdot4', 'udot4', 'sdot8', 'udot8'].map((n) => [n, amdgcn(n)])),
+    dm_alloc: deviceHeap,
+    dm_dealloc: deviceHeap,
     is_local_addr: amdgcn('is.shared'),
     is_private_addr: amdgcn('is.private'),
   });
