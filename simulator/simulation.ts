@@ -49,8 +49,8 @@ export class Simulation {
     } = options;
     const { symbols } = launch;
     this.schedule = schedule;
-    // The buffers, and room for the race filter's stamps.
-    this.device = new Device(4 * launch.buffers.reduce((sum, { bytes }) => sum + bytes.length, 0));
+    // The buffers, their shadows, and at worst a race stamp for each byte.
+    this.device = new Device(6 * launch.buffers.reduce((sum, { bytes }) => sum + bytes.length, 0));
     for (const { address = 0, bytes } of launch.buffers)
       this.device.allocations.skipAddressesUpTo(address + bytes.length);
     this.program = new Program(this.device, launch, {

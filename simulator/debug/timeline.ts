@@ -64,6 +64,13 @@ export class Timeline {
         this.ends.set(this.keyOf(group.index), this.time);
         this.listener.groupEnd?.(group);
       },
+      ignoresGroups: (first) => this.listener.ignoresGroups?.(first) ?? Number.POSITIVE_INFINITY,
+      groupsPassed: ({ first, count, endOf, isMidway }) => {
+        for (let place = 0; place < count + Number(isMidway); place++) {
+          this.starts.set(this.keyOf(first + place), place === 0 ? this.time : endOf(place - 1));
+          if (place < count) this.ends.set(this.keyOf(first + place), endOf(place));
+        }
+      },
       access: (access) => this.listener.access?.(access),
       barrier: (group) => this.listener.barrier?.(group),
     });
@@ -206,7 +213,14 @@ export class Timeline {
       askedAt = this.time;
       return stops();
     };
+    const groupsBefore = (first: number, { group, barrier }: Trigger<Hit>): number =>
+      group !== undefined && group >= first
+        ? group - first
+        : group === undefined && barrier
+          ? 0
+          : Number.POSITIVE_INFINITY;
     const listener: Observer = {
+      ignoresGroups: (first) => Math.min(...triggers.map((trigger) => groupsBefore(first, trigger))),
       groupStart: (group) => rearm(group),
       groupEnd: (group) => rearm(group, group.index),
       access: (access) => ask(machine.wave.group, (trigger) => trigger.access?.(access)),

@@ -170,3 +170,9 @@ export function forEachNode({ steps }: LaneFunction, visit: (node: Node) => void
 
 export const inLoop = (loop: Loop, block: LaneBlock): boolean =>
   block.index >= loop.header.index && block.index <= loop.last.index;
+
+export function outermostLoopOf({ loop }: LaneBlock): Loop | undefined {
+  let outermost = loop;
+  while (outermost?.parent) outermost = outermost.parent;
+  return outermost;
+}

@@ -1,5 +1,14 @@
 import { mapInspectable } from './cleanup.ts';
-import { type Edge, inLoop, type LaneBlock, type LaneFunction, type Loop, Node, type Step } from './nodes.ts';
+import {
+  type Edge,
+  inLoop,
+  type LaneBlock,
+  type LaneFunction,
+  type Loop,
+  Node,
+  outermostLoopOf,
+  type Step,
+} from './nodes.ts';
 
 /** Marks where the lanes that part at `branch` meet again, and the loops that they leave in different iterations. */
 function markJoins(blocks: LaneBlock[], branch: LaneBlock): void {
@@ -103,11 +112,15 @@ function insertCaptures(fn: LaneFunction): void {
       for (const move of edge.moves) move.value = seen(move.value);
     }
   }
-  // An inspected lane may be waiting anywhere while the others go round a loop.
-  const inspected = (node: Node): Node =>
-    node.step?.block.loop && (node.varying || node.type === 'mask' || mayBeOverwritten(fn, node, undefined))
-      ? captureOf(node)
-      : node;
+  // An inspected lane may be waiting anywhere while the others go round a loop in which lanes part.
+  const parting = new Set(
+    fn.blocks.filter(({ edges }) => edges.some(({ condition }) => condition.varying)).map(outermostLoopOf),
+  );
+  const inspected = (node: Node): Node => {
+    const loop = node.step && outermostLoopOf(node.step.block);
+    const isExposed = loop && (node.varying || node.type === 'mask') && parting.has(loop);
+    return isExposed || mayBeOverwritten(fn, node, undefined) ? captureOf(node) : node;
+  };
   mapInspectable(fn, inspected);
   for (const capture of captures.values()) capture.step!.nodes.push(capture);
 }

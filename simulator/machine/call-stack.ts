@@ -83,8 +83,7 @@ export function callFunction(call: HostCall, callee: IrFunction, lanes: LaneMask
   const functionId = program.idOfFunction(callee);
   const address = machine.addressOfFrame(wave, pushFrame(machine, wave, functionId, lanes, machine.frame, call.id));
   // If the stack has just moved, the arguments are still intact at its old place.
-  for (const [index, parameter] of program.functions[functionId]!.fn.parameters.entries())
-    call.copyToSlot(index, parameter, address, lanes);
+  call.copyToSlots(program.functions[functionId]!.fn.parameters, address, lanes);
 }
 
 /** The last argument is each lane's target. The lanes of each target run together, the lowest lane's first. */
@@ -108,7 +107,6 @@ export function returnValues(call: HostCall): void {
   const { machine, mask } = call;
   const { frame } = machine;
   const address = machine.addressOfFrame(machine.wave, frame.caller!);
-  for (const [index, result] of machine.program.device.runtime.hosts[frame.callHost]!.results.entries())
-    call.copyToSlot(index, result, address, mask);
+  call.copyToSlots(machine.program.device.runtime.hosts[frame.callHost]!.results, address, mask);
   frame.returned |= mask;
 }

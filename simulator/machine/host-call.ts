@@ -1,7 +1,7 @@
 import type { PointerType } from '../../compiler/index.ts';
 import { laneBytes, type Node, type Site } from '../lanes/nodes.ts';
 import { APERTURE_SIZE, flatAddress } from './addresses.ts';
-import { type LaneMask, lanesOf } from './lane-masks.ts';
+import { highHalf, type LaneMask, lanesOf, lowHalf } from './lane-masks.ts';
 import type { Machine } from './machine.ts';
 import { CALL_VALUES, CONTROL } from './memory-map.ts';
 
@@ -104,22 +104,39 @@ export class HostCall {
     for (const lane of lanes) row[lane] = xs[lane]!;
   }
 
-  /** Copies an argument's value in the given lanes to a node's slot in another frame. */
-  copyToSlot(index: number, node: Node, frameAddress: number, mask: LaneMask): void {
+  /** Copies the arguments' values in the given lanes to the slots of as many nodes in another frame. */
+  copyToSlots(nodes: Node[], frameAddress: number, mask: LaneMask): void {
+    const lanes = { all: lanesOf(mask), low: lowHalf(mask), high: highHalf(mask) };
+    for (let index = 0; index < nodes.length; index++) this.copyToSlot(index, nodes[index]!, frameAddress, lanes);
+  }
+
+  private copyToSlot(
+    index: number,
+    node: Node,
+    frameAddress: number,
+    lanes: { all: readonly number[]; low: number; high: number },
+  ): void {
     if (node.slot < 0) return;
-    const { words, longs } = this.machine.memory;
-    const to = frameAddress + node.slot;
+    const { words } = this.machine.memory;
+    const to = (frameAddress + node.slot) >>> 2;
+    const source = words[CALL_VALUES / 4 + index]!;
+    const from = source >>> 2;
     if (node.type === 'mask') {
-      longs[to >>> 3] = (longs[to >>> 3]! & ~mask) | (this.integer(index, 0) & mask);
+      words[to] = words[to]! ^ ((words[to]! ^ words[from]!) & lanes.low);
+      words[to + 1] = words[to + 1]! ^ ((words[to + 1]! ^ words[from + 1]!) & lanes.high);
       return;
     }
     const width = laneBytes(node.type) / 4;
-    const source = words[CALL_VALUES / 4 + index]!;
     const stride = source & 1 ? 0 : width;
-    for (const lane of lanesOf(mask)) {
-      const [from, into] = [(source >>> 2) + stride * lane, (to >>> 2) + width * lane];
-      words[into] = node.type === 'bool' && words[from] ? -1 : words[from]!;
-      if (width === 2) words[into + 1] = words[from + 1]!;
+    const { all } = lanes;
+    if (stride > 0 && all[all.length - 1] === all.length - 1)
+      return void words.copyWithin(to, from, from + width * all.length);
+    const isBool = node.type === 'bool';
+    for (let at = 0; at < all.length; at++) {
+      const lane = all[at]!;
+      const value = words[from + stride * lane]!;
+      words[to + width * lane] = isBool && value ? -1 : value;
+      if (width === 2) words[to + 2 * lane + 1] = words[from + stride * lane + 1]!;
     }
   }
 

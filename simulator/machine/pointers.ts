@@ -30,9 +30,12 @@ export class Pointers {
   /** After a store, whose call has the pointer, the address that it went to, and the pointer's allocation. */
   remember(call: HostCall, type: PointerType, placeType: PointerType, offset: number): void {
     const { strayPointers } = this.machine.state;
+    const { args } = call.host;
+    const isUniform = !args[0]!.varying && !args[2]!.varying;
     for (const lane of call.lanes) {
       const [address, allocation] = [call.flatAddress(0, lane, type), call.word(2, lane)];
       const isStray = allocation !== UNKNOWN_ALLOCATION && allocation !== this.find(address);
+      if (!isStray && strayPointers.size === 0 && isUniform) return;
       if (!isStray && strayPointers.size === 0) continue;
       const place = this.keyOf(call.flatAddress(1, lane, placeType) + offset, lane);
       if (!isStray) strayPointers.delete(place);
@@ -43,9 +46,12 @@ export class Pointers {
   /** After a load, whose call has the pointer and the address that it came from. */
   recall(call: HostCall, type: PointerType, placeType: PointerType, offset: number): void {
     const { strayPointers } = this.machine.state;
+    let [previous, found] = [-1, UNKNOWN_ALLOCATION];
     for (const lane of call.lanes) {
       const address = call.flatAddress(0, lane, type);
-      if (strayPointers.size === 0 || !strayPointers.has(`@${address}`)) call.setWord(0, lane, this.find(address));
+      if (address !== previous) found = this.find(address);
+      previous = address;
+      if (strayPointers.size === 0 || !strayPointers.has(`@${address}`)) call.setWord(0, lane, found);
       else {
         // With no record at this place it may be a stray that was copied as bytes, so it is judged only when used.
         const stray = strayPointers.get(this.keyOf(call.flatAddress(1, lane, placeType) + offset, lane));

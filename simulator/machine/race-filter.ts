@@ -15,11 +15,11 @@ export class Suspects {
     return this.bytes.size === 0;
   }
 
-  add(allocation: Allocation, offset: number, size: number): void {
+  /** One byte for each of the allocation's, to be set where it is suspect. */
+  marksOf(allocation: Allocation): Uint8Array {
     const key = keyOf(allocation);
     if (!this.bytes.has(key)) this.bytes.set(key, new Uint8Array(allocation.size));
-    const bytes = this.bytes.get(key)!;
-    for (let at = offset; at < offset + size; at++) bytes[at] = 1;
+    return this.bytes.get(key)!;
   }
 
   includes(allocation: Allocation): boolean {
@@ -34,7 +34,7 @@ export class Suspects {
 }
 
 /** Dynamic LDS arrays are different allocations at one address. */
-const keyOf = ({ kind, id, address }: Allocation): number => (kind === 'lds' ? -address : id);
+const keyOf = ({ kind, id, linear }: Allocation): number => (kind === 'lds' ? -1 - linear : id);
 
 const MOST_SHIFT = 4;
 /** Epoch 0 is older than any workgroup, and so ordered with nothing. */
@@ -102,12 +102,11 @@ export class RaceFilter implements Observer {
   /** Generated code found these lanes' granules in conflict. */
   suspect(access: Access): void {
     const granule = 1 << this.machine.allocations.field(access.allocation.id, 'raceShift');
+    const marks = this.suspects.marksOf(access.allocation);
     for (const lane of access.lanes) {
-      const [start, end] = [
-        access.offset(lane) & -granule,
-        (access.offset(lane) + access.at.shape.size + granule - 1) & -granule,
-      ];
-      this.suspects.add(access.allocation, start, end - start);
+      const offset = access.offset(lane);
+      const end = Math.min(marks.length, Math.ceil((offset + access.at.shape.size) / granule) * granule);
+      for (let at = offset - (offset % granule); at < end; at++) marks[at] = 1;
     }
   }
 

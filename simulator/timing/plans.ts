@@ -1,5 +1,5 @@
 import { constantInt, globalNameOf, type Launch, pointerRoots, type Value } from '../../compiler/index.ts';
-import { inLoop, type LaneBlock, type LaneFunction, type Step } from '../lanes/nodes.ts';
+import { inLoop, type LaneBlock, type LaneFunction, outermostLoopOf, type Step } from '../lanes/nodes.ts';
 import type { AccessSite } from '../machine/access.ts';
 import type { Chip, OperationClass } from './chips.ts';
 import type { Coalesced } from './coalescing.ts';
@@ -254,8 +254,7 @@ export class Planner {
           if (effect?.access && effect.access.shape.operation !== 'load') stores.push(effect.access);
       this.stores.set(fn, stores);
     }
-    let outermost = block.loop;
-    while (outermost?.parent) outermost = outermost.parent;
+    const outermost = outermostLoopOf(block);
     return stores.some(
       (store) =>
         (store.site.pc < pc || (outermost && inLoop(outermost, fn.steps[store.site.pc]!.block))) &&

@@ -1,7 +1,8 @@
+import { lanesOfHalves } from '../../machine/lane-masks.ts';
 import { type Clock, type Clocks, EMPTY_CLOCK, type LaneTimes, type Space, timeOfLane } from './clock.ts';
 import type { Reason } from './explain.ts';
 import { BYTE_BITS, History, RECORD, type Shadow, slotInPage } from './history.ts';
-import { type Lockstep, lanesOfHalves } from './lockstep.ts';
+import type { Lockstep } from './lockstep.ts';
 import { SCOPE } from './ordering.ts';
 import { NOT_ATOMIC, type Place, type Places } from './places.ts';
 
@@ -50,16 +51,9 @@ const MOST_WRITES_REVISITED = 64;
 const BYTE_MASKS = Array.from({ length: 16 }, (_, bytes) =>
   [0, 1, 2, 3].reduce((mask, byte) => (bytes & (1 << byte) ? mask | (0xff << (8 * byte)) : mask), 0),
 );
-const REASON_BITS: Partial<Record<Reason, number>> = {
-  workgroups: 1,
-  waves: 2,
-  branches: 4,
-  instruction: 8,
-  lockstep: 16,
-  'same-value': 32,
-};
-
-const BETWEEN_WAVES = REASON_BITS.workgroups! | REASON_BITS.waves!;
+const REASONS: Reason[] = ['workgroups', 'waves', 'branches', 'instruction', 'lockstep', 'same-value'];
+const bitOf = (reason: Reason): number => 1 << REASONS.indexOf(reason);
+const BETWEEN_WAVES = bitOf('workgroups') | bitOf('waves');
 
 const lowestLane = (low: number, high: number): number =>
   low !== 0 ? 31 - Math.clz32(low & -low) : 63 - Math.clz32(high & -high);
@@ -262,9 +256,14 @@ export class Conflicts {
     if (wave === touch.wave) {
       if (touch.count === 1 && low === touch.low && high === touch.high) return;
       const pair = this.pairOfLanes(time);
-      [lane, laterLane] = pair;
+      lane = pair[0];
+      laterLane = pair[1];
       reason =
-        time === touch.time ? 'instruction' : touch.lockstep.pairMetSince(...pair, time) ? 'lockstep' : 'branches';
+        time === touch.time
+          ? 'instruction'
+          : touch.lockstep.pairMetSince(lane, laterLane, time)
+            ? 'lockstep'
+            : 'branches';
     }
     const differences = (this.history.get(record, RECORD.value) ^ touch.value) & BYTE_MASKS[bytes]!;
     if (earlier.isStore && touch.place.isStore && differences === 0) reason = 'same-value';
@@ -301,7 +300,7 @@ export class Conflicts {
     const { countedFor, countedReasons, touch } = this;
     const counted = countedFor[id] === touch.serial ? countedReasons[id]! : 0;
     countedFor[id] = touch.serial;
-    countedReasons[id] = counted | REASON_BITS[reason]!;
-    return (counted & REASON_BITS[reason]!) === 0;
+    countedReasons[id] = counted | bitOf(reason);
+    return countedReasons[id] !== counted;
   }
 }

@@ -261,7 +261,9 @@ export class RaceDetector implements Observer {
   }
 
   private report(touch: Touch, conflict: Conflict): void {
-    const key = conflict.place.id * 2 ** 24 + touch.place.id;
+    // Pairs are numbered diagonal by diagonal, which keeps the keys small integers.
+    const diagonal = conflict.place.id + touch.place.id;
+    const key = (diagonal * (diagonal + 1)) / 2 + touch.place.id;
     const findings = this.reported.get(key) ?? this.reported.set(key, new Map()).get(key)!;
     const { reason } = conflict;
     const { consequences } = this.machine.findings;

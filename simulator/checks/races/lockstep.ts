@@ -1,15 +1,4 @@
-import type { LaneMask } from '../../machine/lane-masks.ts';
-
-export const lowHalf = (mask: LaneMask): number => Number(BigInt.asIntN(32, mask));
-export const highHalf = (mask: LaneMask): number => Number(BigInt.asIntN(32, mask >> 32n));
-
-/** The lanes of a mask that is held as two halves. */
-export function lanesOfHalves(low: number, high: number): number[] {
-  const lanes: number[] = [];
-  for (let bits = low; bits !== 0; bits &= bits - 1) lanes.push(31 - Math.clz32(bits & -bits));
-  for (let bits = high; bits !== 0; bits &= bits - 1) lanes.push(63 - Math.clz32(bits & -bits));
-  return lanes;
-}
+import { highHalf, type LaneMask, lowHalf } from '../../machine/lane-masks.ts';
 
 interface Meeting {
   mask: LaneMask;
