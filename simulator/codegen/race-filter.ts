@@ -1,5 +1,6 @@
 import type { AccessShape } from '../machine/access.ts';
 import { CONTROL, ENTRY, LANE_IDS, STAMP } from '../machine/memory-map.ts';
+import type { Runtime } from '../machine/runtime.ts';
 import { type Code, type Local, type Locals, repeatWhile, select, when } from '../wasm/code.ts';
 import { i32, i32x4, readWord, v128, writeWord } from '../wasm/instructions.ts';
 import { selectorOf } from './lane-code.ts';
@@ -135,4 +136,16 @@ export class Stamps {
       bits.store(cell.get, merge(bits.or(bits.or(kept, owner), added), old))
     );
   }
+}
+
+/** Moves the stamps in a multiple of 16 bytes to epoch 0. */
+export function foreignStampsHelper({ linker }: Runtime): (start: number, bytes: number) => void {
+  const helper = linker.helper('foreign stamps', ['i32', 'i32'], undefined, (_, start, bytes) => {
+    const at = i32.add(start!.get, bytes!.get);
+    const age = v128.store(at, v128.and(v128.load(at), i32x4.splat(n(STAMP.write))));
+    // Pages without stamps stay untouched.
+    return repeatWhile([bytes!.set(i32.sub(bytes!.get, n(16))), when(v128.any_true(v128.load(at)), age)], bytes!.get);
+  });
+  if (!helper.instance) linker.compile(helper);
+  return helper.instance as (start: number, bytes: number) => void;
 }

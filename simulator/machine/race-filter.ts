@@ -1,4 +1,5 @@
 import { alignUp, volumeOf } from '../../compiler/index.ts';
+import { foreignStampsHelper } from '../codegen/race-filter.ts';
 import type { Access } from './access.ts';
 import type { Allocation } from './allocations.ts';
 import type { Footprint } from './footprints.ts';
@@ -37,6 +38,8 @@ export class Suspects {
 const keyOf = ({ kind, id, linear }: Allocation): number => (kind === 'lds' ? -1 - linear : id);
 
 const MOST_SHIFT = 4;
+const AGED_AT_ONCE = 2 ** 16;
+const MOST_STAMP_BYTES_PER_ITEM = 16;
 /** Epoch 0 is older than any workgroup, and so ordered with nothing. */
 const FIRST_EPOCH = 1;
 
@@ -81,6 +84,7 @@ export class RaceFilter implements Observer {
     this.lastEpoch = 2 ** (32 - this.epochShift) - 1;
     this.lastFirstEpoch = this.lastEpoch - (this.lastEpoch >> 2);
     memory.words[CONTROL.epochStep / 4] = 1 << this.epochShift;
+    const workItems = machine.scheduler.groupCount * volumeOf(machine.launch.block);
     const places = new Map<number, Footprint[]>();
     for (const footprint of footprints)
       places.set(keyOf(footprint.allocation), [...(places.get(keyOf(footprint.allocation)) ?? []), footprint]);
@@ -89,7 +93,11 @@ export class RaceFilter implements Observer {
       if (!sharers.some(({ isWritten }) => isWritten)) continue;
       this.giveCells(sharers, (size) => {
         if (sharers[0]!.allocation.kind === 'lds') return storage.reserveBesideLds(size);
-        return this.globalCells[this.globalCells.push({ start: memory.allocate(size), size }) - 1]!.start;
+        const start = memory.allocate(size);
+        // A fresh page faults twice if it is read before it is written, as stamps are.
+        if (size <= MOST_STAMP_BYTES_PER_ITEM * workItems) memory.view(start, size).fill(0);
+        this.globalCells.push({ start, size });
+        return start;
       });
     }
     this.ldsCells = { offset, size: storage.reserveBesideLds(0) - offset };
@@ -211,9 +219,11 @@ export class RaceFilter implements Observer {
   /** When the epochs run out, all stamps so far become foreign and the count starts again. */
   private takeEpoch(last: number): number {
     if (this.nextEpoch > last) {
-      const { words } = this.machine.memory;
+      const makeForeign = foreignStampsHelper(this.machine.program.device.runtime);
       for (const { start, size } of this.globalCells) {
-        for (let cell = start / 4; cell < (start + size) / 4; cell++) if (words[cell]) words[cell]! &= STAMP.write;
+        // V8 optimises only between calls.
+        for (let done = 0; done < size; done += AGED_AT_ONCE)
+          makeForeign(start + done, Math.min(AGED_AT_ONCE, size - done));
       }
       this.nextEpoch = FIRST_EPOCH;
       for (const epochs of this.epochs)
