@@ -1,7 +1,7 @@
 // Bundles gpudbg into dist/. cli/launcher.ts explains why `run` is built twice.
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { Script } from 'node:vm';
@@ -15,6 +15,14 @@ const extraEntries = ['cli', 'compiler', 'simulator', 'hw-bridge'].flatMap((fold
     .filter((name) => name.endsWith('.entry.ts'))
     .map((name) => [basename(name, '.entry.ts'), join(folder, name)]),
 );
+
+// Finding and compiling these two would be a fifth of a short run, so `run`'s script holds them, with their licences.
+const EMBEDDED = ['commander', 'picocolors'];
+const licences = EMBEDDED.map((name) => {
+  const folder = dirname(createRequire(import.meta.url).resolve(name));
+  return `/* ${name}:\n${readFileSync(join(folder, 'LICENSE'), 'utf8')}*/\n`;
+});
+const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 /** A cache holds the functions that have run, so the script first does some typical work, with its output muted. */
 async function writeCodeCache(filename) {
@@ -51,9 +59,11 @@ await Promise.all([
     entryPoints: ['cli/run-only.ts'],
     outfile: 'dist/run-only.script',
     format: 'cjs',
+    packages: 'bundle',
+    external: Object.keys(dependencies).filter((name) => !EMBEDDED.includes(name)),
     supported: { 'dynamic-import': false },
     define: { 'import.meta.url': 'scriptUrl' },
-    banner: { js: '(function (require, scriptUrl) { "use strict";' },
+    banner: { js: `${licences.join('')}(function (require, scriptUrl) { "use strict";` },
     footer: { js: '})' },
   }),
 ]);

@@ -2,7 +2,7 @@
 // Usage: npm run bench -- [--no-oclgrind] [NAME...]
 // Needs Debian's oclgrind, pocl-opencl-icd and time, and the addon (gpudbg devices --build).
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -11,6 +11,7 @@ import { parseArgs } from 'node:util';
 const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 const GPUDBG = pathOf('../dist/launcher.cjs');
 const TRIES = 5;
+const WARM_LAUNCHES = 50;
 /** PoCL fuses multiplications and additions, so long float sums differ in their last digits. */
 const FLOAT_TOLERANCE = 1e-3;
 const POCL = { OCL_ICD_VENDORS: 'pocl.icd' };
@@ -31,7 +32,11 @@ const run = (file, flags, env) =>
   JSON.parse(execute(process.execPath, [GPUDBG, 'run', file, '--json', '--fail-on', 'warning', ...flags], env).stdout);
 const best = (measure) => Math.min(...Array.from({ length: TRIES }, measure));
 const simulateMs = (file, flags = []) => best(() => run(file, ['--print', 'none', ...flags]).stats.simulateMs);
-const peerMs = (file, env) => run(file, ['--on', 'opencl', '--print', 'none', '--deadline', '600'], env).kernelMs;
+const peerMs = (file, env, launches = 1) =>
+  run(file, ['--on', 'opencl', '--print', 'none', '--deadline', '600', '--repeat', String(launches)], env).kernelMs;
+/** A process's first launch also pays for PoCL's threads and for cold caches, so it is taken off. */
+const poclMs = (file) =>
+  (best(() => peerMs(file, POCL, 1 + WARM_LAUNCHES)) - best(() => peerMs(file, POCL))) / WARM_LAUNCHES;
 const geometricMean = (values) => Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
 
 function checkOutputs(file, flags) {
@@ -54,7 +59,7 @@ function compareKernels(names, withOclgrind) {
     const file = pathOf(`kernels/${name}.cl`);
     for (const flags of [[], UNCHECKED]) checkOutputs(file, flags);
     const [checked, oclgrind] = [simulateMs(file), withOclgrind ? peerMs(file, OCLGRIND) : Number.NaN];
-    const [unchecked, pocl] = [simulateMs(file, UNCHECKED), best(() => peerMs(file, POCL))];
+    const [unchecked, pocl] = [simulateMs(file, UNCHECKED), poclMs(file)];
     const cells = [checked, oclgrind, oclgrind / checked, unchecked, pocl, unchecked / pocl];
     console.log(`| ${name} | ${cells.map((value) => value.toFixed(value < 10 ? 1 : 0)).join(' | ')} |`);
     return [oclgrind / checked, unchecked / pocl];
@@ -80,20 +85,24 @@ const saxpyOf = (groups) => [
   `y=f32[${groups * 256}]:1`,
 ];
 
+function peakMib(folder, args) {
+  const report = join(folder, 'peak');
+  execute('/usr/bin/time', ['-f', '%M', '-o', report, process.execPath, GPUDBG, 'run', ...args]);
+  return (Number(readFileSync(report, 'utf8')) / 1024).toFixed(0);
+}
+
 function measureScale() {
   const saxpy = pathOf('kernels/saxpy.cl');
-  console.log(
-    `Whole process for as1.ll, beyond node -e 0: ${(wallMs([GPUDBG, 'run', 'as1.ll']) - wallMs(['-e', '0'])).toFixed(0)} ms`,
-  );
-  console.log(
-    `saxpy with ten times the grid: ${(simulateMs(saxpy, saxpyOf(81920)) / simulateMs(saxpy, saxpyOf(8192))).toFixed(1)} times the time`,
-  );
+  const startUp = wallMs([GPUDBG, 'run', 'as1.ll']) - wallMs(['-e', '0']);
+  console.log(`Whole process for as1.ll, beyond node -e 0: ${startUp.toFixed(0)} ms`);
+  const growth = simulateMs(saxpy, saxpyOf(81920)) / simulateMs(saxpy, saxpyOf(8192));
+  console.log(`saxpy with ten times the grid: ${growth.toFixed(1)} times the time`);
   const folder = mkdtempSync(join(tmpdir(), 'gpudbg-bench-'));
-  const report = join(folder, 'peak');
-  execute('/usr/bin/time', ['-f', '%M', '-o', report, process.execPath, GPUDBG, 'run', saxpy, ...saxpyOf(131072)]);
-  console.log(
-    `Peak memory for saxpy on 256 MiB of buffers, all checks: ${(Number(readFileSync(report, 'utf8')) / 1024).toFixed(0)} MiB`,
-  );
+  console.log(`Peak memory for saxpy on 256 MiB, all checks: ${peakMib(folder, [saxpy, ...saxpyOf(131072)])} MiB`);
+  const bytes = join(folder, 'bytes.cl');
+  writeFileSync(bytes, 'kernel void invert(global uchar *a) { a[get_global_id(0)] ^= 255; }');
+  const launch = ['--grid', String(2 ** 20), '--block', '256', '--arg', `a=u8[${2 ** 28}]:1`];
+  console.log(`The same for inverting 256 MiB byte by byte: ${peakMib(folder, [bytes, ...launch])} MiB`);
   rmSync(folder, { recursive: true });
 }
 

@@ -8,10 +8,10 @@ import { factorial } from './elementary.ts';
  */
 
 /** Adding this leaves a double's nearest integer in its lowest bits. */
-const INTEGER_SHIFTER = 1.5 * 2 ** 52;
+export const INTEGER_SHIFTER = 1.5 * 2 ** 52;
 const SQRT_HALF_BITS = 0x3fe6a09e667f3bcdn;
 
-function polynomial(b: LaneBuilder, x: Node, terms: number, coefficient: (power: number) => number): Node {
+export function polynomial(b: LaneBuilder, x: Node, terms: number, coefficient: (power: number) => number): Node {
   let sum = b.number('f64', coefficient(terms - 1));
   for (let power = terms - 2; power >= 0; power--) sum = b.op('add', b.op('mul', sum, x), coefficient(power));
   return sum;

@@ -1,9 +1,11 @@
 import type { Node } from '../../lanes/nodes.ts';
 import { fromInteger, resize, toInteger, wrap } from '../../lower/pieces.ts';
+import { predicated } from '../../lower/predication.ts';
 import type { Arithmetic } from './arithmetic.ts';
 import { besselI, besselJ, besselY } from './bessel.ts';
 import * as elementary from './elementary.ts';
 import { NARROW_FUNCTIONS } from './exponentials.ts';
+import { LARGEST_REDUCED, SINES } from './sines.ts';
 import * as special from './special.ts';
 
 /** One element of a maths function. Of several results, all but the first are stored through pointer arguments. */
@@ -113,7 +115,20 @@ export const SCALAR_FUNCTIONS: Record<string, Scalar> = {
   y1: (x) => besselY(1, x),
 };
 
+/** Only the lanes with a large argument call out. */
+const sine =
+  (name: string, compute: Scalar): Single =>
+  (a, x) => {
+    if (a.format === 'double') return scalar(compute)(a, x!);
+    const { b } = a;
+    const wide = a.toDouble(x!);
+    const isLarge = b.op('not', b.op('lt', b.op('abs', wide), LARGEST_REDUCED));
+    const far = predicated(a.l, isLarge, () => callOut(a, [wide], 'f64', compute));
+    return a.narrow(b.select(isLarge, far, SINES[name]!(b, wide)));
+  };
+
 function fastest(name: string, compute: Scalar): Single {
+  if (Object.hasOwn(SINES, name)) return sine(name, compute);
   const inLanes = NARROW_FUNCTIONS[name];
   return (a, ...args) =>
     inLanes && a.format !== 'double'
@@ -205,7 +220,7 @@ export const MATHS: Record<string, MathsFunction> = {
   rootn: withInteger(elementary.rootn),
   round,
   rsqrt: (a, x) => a.narrow(a.b.op('div', a.b.number(a.widen(x!).type, 1), a.b.op('sqrt', a.widen(x!)))),
-  sincos: both(scalar(Math.sin), scalar(Math.cos)),
+  sincos: both(sine('sin', Math.sin), sine('cos', Math.cos)),
   sincospi: both(scalar(elementary.sinpi), scalar(elementary.cospi)),
   sqrt: operator('sqrt'),
   trunc: operator('trunc'),

@@ -6,6 +6,7 @@ import { SCALAR_FUNCTIONS } from './functions.ts';
 // For each function, rows of arguments and the result, which mpmath computed to 60 digits.
 import REFERENCE from './reference-values.json';
 import { roundedOperation } from './rounding.ts';
+import { SINES } from './sines.ts';
 
 const functions = { ...SCALAR_FUNCTIONS, rootn };
 const ULPS = { tgamma: 16, lgamma: 32, i0: 8, i1: 8, j0: 32, j1: 32, y0: 32, y1: 32 };
@@ -105,32 +106,38 @@ describe('calls in IR', () => {
     expect(simulateIr(ir, { block: [1], args: { out: `${TYPES[type]}[1]` } }).values.out).toEqual([wanted]);
   });
 
-  it.each(Object.keys(NARROW_FUNCTIONS))('%s in lane code agrees with the table for floats', (name) => {
-    const edges = [
-      0,
-      1e-45,
-      1e-38,
-      1e-4,
-      0.5,
-      0.99999994,
-      1,
-      1.0000001,
-      2,
-      3,
-      88.7,
-      103.9,
-      1000,
-      2 ** 24 - 1,
-      3e38,
-      Infinity,
-    ];
-    const values = [
-      ...edges,
-      ...edges.map((x) => -x),
-      NaN,
-      ...Array.from({ length: 31 }, (_, n) => (-1.37) ** (n - 15)),
-    ].map(Math.fround);
-    const ir = `
+  it.each(Object.keys({ ...NARROW_FUNCTIONS, ...SINES }))(
+    '%s in lane code agrees with the table for floats',
+    (name) => {
+      const edges = [
+        0,
+        1e-45,
+        1e-38,
+        1e-4,
+        0.5,
+        0.99999994,
+        1,
+        1.0000001,
+        2,
+        3,
+        Math.PI / 2,
+        Math.PI,
+        88.7,
+        103.9,
+        1000,
+        // Very near a multiple of pi, and either side of where sines call out.
+        ...[103993, 2 ** 19 - 0.25, 2 ** 19],
+        2 ** 24 - 1,
+        3e38,
+        Infinity,
+      ];
+      const values = [
+        ...edges,
+        ...edges.map((x) => -x),
+        NaN,
+        ...Array.from({ length: 37 }, (_, n) => (-1.37) ** (n - 15)),
+      ].map(Math.fround);
+      const ir = `
       declare i32 @llvm.amdgcn.workitem.id.x()
       declare i32 @llvm.amdgcn.workgroup.id.x()
       declare float @__ocml_${name}_f32(float${name === 'pow' ? ', float' : ''})
@@ -139,24 +146,25 @@ describe('calls in IR', () => {
         %j = call i32 @llvm.amdgcn.workgroup.id.x()
         %xAt = getelementptr float, ptr addrspace(1) %in, i32 %i
         %yAt = getelementptr float, ptr addrspace(1) %in, i32 %j
-        %to = getelementptr [64 x float], ptr addrspace(1) %out, i32 %j, i32 %i
+        %to = getelementptr [80 x float], ptr addrspace(1) %out, i32 %j, i32 %i
         %x = load float, ptr addrspace(1) %xAt
         %y = load float, ptr addrspace(1) %yAt
         %result = call float @__ocml_${name}_f32(float %x${name === 'pow' ? ', float %y' : ''})
         store float %result, ptr addrspace(1) %to
         ret void
       }`;
-    const args = { in: `f32[64]:${values.map((x) => (Object.is(x, -0) ? '-0' : x))}`, out: 'f32[4096]' };
-    for (const [index, got] of simulateIr(ir, { grid: [64], block: [64], args }).values.out.entries()) {
-      const [x, y] = [values[index % 64], values[index >> 6]];
-      const exact = functions[name](x, y);
-      // Only a result that lies all but halfway between two floats may round either way.
-      expect(
-        [exact * (1 - 1e-11), exact * (1 + 1e-11)].map(Math.fround).some((wanted) => Object.is(wanted, got)),
-        `${x}, ${y}: ${got}`,
-      ).toBe(true);
-    }
-  });
+      const args = { in: `f32[80]:${values.map((x) => (Object.is(x, -0) ? '-0' : x))}`, out: 'f32[6400]' };
+      for (const [index, got] of simulateIr(ir, { grid: [80], block: [80], args }).values.out.entries()) {
+        const [x, y] = [values[index % 80], values[Math.floor(index / 80)]];
+        const exact = functions[name](x, y);
+        // Only a result that lies all but halfway between two floats may round either way.
+        expect(
+          [exact * (1 - 1e-11), exact * (1 + 1e-11)].map(Math.fround).some((wanted) => Object.is(wanted, got)),
+          `${x}, ${y}: ${got}`,
+        ).toBe(true);
+      }
+    },
+  );
 
   it('stores a second result through its pointer, within bounds', () => {
     const ir = `
