@@ -1,5 +1,6 @@
-import { createHash } from 'node:crypto';
+import type * as Crypto from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 
@@ -50,6 +51,8 @@ function dropOldest(directory: string): void {
 export function cached<T>(key: unknown, make: () => { value: T; files: string[] }): T {
   const directory = cacheDirectory();
   if (directory === undefined) return make().value;
+  // Loaded here, since it would slow down the start of every run on IR.
+  const { createHash } = createRequire(import.meta.url)('node:crypto') as typeof Crypto;
   const path = join(directory, `${createHash('sha256').update(JSON.stringify(key)).digest('hex').slice(0, 40)}.json`);
   const stored = readEntry<T>(path);
   if (stored !== undefined) return stored;
