@@ -34,6 +34,7 @@ async function writeCodeCache(filename) {
     ['scenarios/as1.ll'],
     ['tests/fixtures/clang/clang22-O0.ll', '--json'],
     ['tests/fixtures/clang/clang22-O3.ll'],
+    ['tests/fixtures/clang/typical.ll', '--grid', '8,8', '--block', '16,8', '--arg', 'n=100'],
   ]) {
     process.argv = ['node', 'gpudbg', 'run', ...sample];
     script.runInThisContext()(createRequire(url), url);

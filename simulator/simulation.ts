@@ -1,12 +1,14 @@
 import {
   type Dim3,
   declaredElementType,
+  ELEMENT_TYPES,
   elementTypeOf,
   FINDING_KINDS,
   type FindingKind,
   type GlobalVariable,
   InputError,
   type Launch,
+  type LaunchBuffer,
   nodeField,
   placeIn,
   type RunBuffer,
@@ -29,6 +31,10 @@ export interface SimulationOptions {
 
 const MAX_VARIABLE_BYTES = 2 ** 30;
 
+/** A buffer, its shadow, and a race stamp for each element. */
+const likelyBytesOf = ({ bytes, type, uninitialized }: LaunchBuffer, hasStamps: boolean): number =>
+  bytes.length * (1 + Number(uninitialized) + (hasStamps ? 4 / ELEMENT_TYPES[type].bytes : 0));
+
 /** A launch on a device of its own. It can be started any number of times, and generates its code only once. */
 export class Simulation {
   readonly device: Device;
@@ -49,8 +55,8 @@ export class Simulation {
     } = options;
     const { symbols } = launch;
     this.schedule = schedule;
-    // The buffers, their shadows, and at worst a race stamp for each byte.
-    this.device = new Device(6 * launch.buffers.reduce((sum, { bytes }) => sum + bytes.length, 0));
+    const hasStamps = checks.has('data-race') && !inspectable;
+    this.device = new Device(launch.buffers.reduce((sum, buffer) => sum + likelyBytesOf(buffer, hasStamps), 0));
     for (const { address = 0, bytes } of launch.buffers)
       this.device.allocations.skipAddressesUpTo(address + bytes.length);
     this.program = new Program(this.device, launch, {

@@ -1,6 +1,6 @@
-import { InputError } from '../../compiler/index.ts';
+import { alignUp } from '../../compiler/index.ts';
 import { laneBytes, type Node } from '../lanes/nodes.ts';
-import { MAX_LANES, SCRATCH, SCRATCH_BYTES } from '../machine/memory-map.ts';
+import { MAX_LANES } from '../machine/memory-map.ts';
 import type { Runtime } from '../machine/runtime.ts';
 import { type Callable, type Code, call, type Local, type Locals, type WasmType } from '../wasm/code.ts';
 import { i32, i32x4, i64x2, v128 } from '../wasm/instructions.ts';
@@ -14,6 +14,7 @@ export interface RegionLocals {
   exec: Local;
 }
 
+const SCRATCH_BLOCK = 2 ** 16;
 const ZERO = i32.constant(0);
 
 /** `(row, integer)`: gives all lanes one value. */
@@ -43,7 +44,7 @@ export class SegmentValues implements EffectContext {
   private readonly scalars = new Map<Node, Local>();
   private readonly scratch = new Map<Node, number>();
   private readonly taken: Local[] = [];
-  private scratchEnd = SCRATCH;
+  private scratchEnd = 0;
 
   constructor(
     readonly runtime: Runtime,
@@ -65,7 +66,7 @@ export class SegmentValues implements EffectContext {
     while (this.taken.length > 0) this.region.locals.release(this.taken.pop()!);
     this.scalars.clear();
     this.scratch.clear();
-    this.scratchEnd = SCRATCH;
+    this.scratchEnd = 0;
     this.prologue = '';
   }
 
@@ -127,9 +128,11 @@ export class SegmentValues implements EffectContext {
   }
 
   private takeScratch(bytes: number): number {
-    this.scratchEnd += bytes;
-    if (this.scratchEnd > SCRATCH + SCRATCH_BYTES)
-      throw new InputError('an instruction works on too many values at once');
-    return this.scratchEnd - bytes;
+    const { scratchBlocks, memory } = this.runtime;
+    const start = alignUp(this.scratchEnd, bytes);
+    const block = Math.floor(start / SCRATCH_BLOCK);
+    this.scratchEnd = start + bytes;
+    scratchBlocks[block] ??= memory.allocate(SCRATCH_BLOCK);
+    return scratchBlocks[block] + (start % SCRATCH_BLOCK);
   }
 }

@@ -13,7 +13,7 @@ import {
 const WASM_PAGE = 65536;
 const MAX_BYTES = 2 ** 32 - WASM_PAGE;
 const BLOCK_ALIGNMENT = 256;
-const HEADROOM = 2 ** 23;
+const HEADROOM = 2 ** 21;
 
 function orRefuse<T>(bytes: number, reserve: () => T): T {
   try {
@@ -37,7 +37,7 @@ export class LinearMemory {
   end = HEAP_START;
   private readonly freeBlocks: { start: number; size: number }[] = [];
 
-  /** Pages cost nothing until they are touched, while growing slows down all typed arrays in the process for good. */
+  /** Growing slows down all typed arrays in the process for good, while each spare megabyte brings V8's next full collection nearer. */
   constructor(expectedBytes: number) {
     const bytes = Math.min(MAX_BYTES, HEAP_START + HEADROOM + expectedBytes);
     this.wasm = orRefuse(bytes, () => new WebAssembly.Memory({ initial: Math.ceil(bytes / WASM_PAGE) }));

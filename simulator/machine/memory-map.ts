@@ -132,9 +132,6 @@ export const ARGUMENT_BYTES = reserve(65536 + 512);
 export const DISPATCH_PACKET = reserve(64);
 /** For each pointer in the kernel arguments, at the same offset, its allocation. */
 export const ARGUMENT_ALLOCATIONS = reserve(65536);
-/** Rows that live only within a segment. All waves share them, which keeps them in the cache. */
-export const SCRATCH_BYTES = 2 ** 23;
-export const SCRATCH = reserve(SCRATCH_BYTES);
 /** One byte for each page of linear memory. */
 export const DIRTY_PAGES = reserve(2 ** (32 - PAGE_SHIFT));
 

@@ -13,6 +13,8 @@ import { CONTROL, ZEROS } from './memory-map.ts';
 export class Runtime {
   readonly linker: Linker;
   readonly hosts: HostSite[] = [];
+  /** For rows that live only within a segment. All segments and waves share them, which keeps them in the cache. */
+  readonly scratchBlocks: number[] = [];
   /** The launch that is running. */
   machine!: Machine;
   private readonly accesses: AccessSite[] = [];
