@@ -35,7 +35,8 @@ export function sourcesOf(program: Program, mask: Node): Node[] {
   sources = [];
   const nodes = new Set([mask]);
   for (const node of nodes) {
-    if (node.kind === 'result') sources.push(node.args[0]!);
+    if (node.kind === 'result' && node.args[0]!.effect!.passesMaskOn) nodes.add(node.args[0]!.args[0]!);
+    else if (node.kind === 'result') sources.push(node.args[0]!);
     else if (node.site) sources.push(node);
     const isPassed = node.kind === 'result' || node.kind === 'parameter';
     const inputs = !isPassed ? node.args : node.type === 'mask' ? acrossCall(program, node) : [];

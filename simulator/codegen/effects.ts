@@ -112,6 +112,30 @@ export function permuteLanes(b: LaneBuilder, value: Node, source: Node): Node {
   return result!;
 }
 
+/** For each active lane, the bit of `mask` that belongs to the active lane `source`. Empty masks cost next to nothing. */
+export function permuteMask(b: LaneBuilder, mask: Node, source: Node): Node {
+  if (isZero(mask)) return mask;
+  const [result] = b.effect([mask, source], ['mask'], {
+    variation: 'uniform',
+    removable: true,
+    passesMaskOn: true,
+    emit(context, args) {
+      const { linker } = context.runtime;
+      const helper = linker.helper('permute mask', ['i64', 'i32', 'i64'], 'i64', (locals, bits, sources, lanes) => {
+        const moved = locals.take('i64');
+        const bitAt = (at: Code): Code =>
+          i64.and(i64.shr_u(bits!.get, i64.extend_u(i32.load(i32.add(sources!.get, at)))), i64.constant(1));
+        const move = (at: Code): Code =>
+          moved.set(i64.or(moved.get, i64.shl(bitAt(at), i64.extend_u(i32.shr_u(at, n(2))))));
+        return when(isNonZero64(bits!.get), forEachLane(locals, lanes!.get, move)) + moved.get;
+      });
+      const bits = i64.and(context.scalar(args[0]!), context.exec);
+      return context.define(result!, call(helper, bits, context.row(args[1]!), context.exec));
+    },
+  });
+  return result!;
+}
+
 function callAccess(context: EffectContext, site: AccessSite, address: Node, allocation: Node, rows: Code[]): Code {
   const { runtime } = context;
   const helper = allocation.varying ? splittingHelper(runtime, site.shape) : accessHelper(runtime, site.shape);

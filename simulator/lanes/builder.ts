@@ -176,8 +176,8 @@ export class LaneBuilder {
     const source = [node];
     const results = resultTypes.map((type) => new Node(this.nextId++, 'result', type, source, this.step));
     // One shape for all effects keeps V8's lookups of their fields cheap.
-    const { variation, removable, guarded, suspends, isBarrier, access, emit } = properties;
-    node.effect = { results, variation, removable, guarded, suspends, isBarrier, access, emit };
+    const { variation, removable, guarded, passesMaskOn, suspends, isBarrier, access, emit } = properties;
+    node.effect = { results, variation, removable, guarded, passesMaskOn, suspends, isBarrier, access, emit };
     if (suspends) this.step.suspension = node.effect;
     this.step.nodes.push(node);
     return results;

@@ -39,6 +39,8 @@ export interface Effect {
   removable?: boolean;
   /** Whether its first argument is a mask, without whose lanes it does nothing. */
   guarded?: boolean;
+  /** Whether its result is its first argument, a mask, with the lanes moved. */
+  passesMaskOn?: boolean;
   /** Whether control returns to the scheduler afterwards. */
   suspends?: boolean;
   /** Whether it is a workgroup barrier, whose first argument has the `MEMORY_KIND` bits that it orders. */

@@ -2,6 +2,7 @@ import type { IntType, Operation } from '../../compiler/index.ts';
 import { reportBadDivision } from '../checks/program-faults.ts';
 import type { LaneBuilder } from '../lanes/builder.ts';
 import type { Node, Part } from '../lanes/nodes.ts';
+import { resizeInteger } from './casts.ts';
 import type { Lowering } from './lowering.ts';
 import { fromInteger, signExtend, toInteger, wrap } from './pieces.ts';
 import { followBits } from './undefined-bits.ts';
@@ -127,6 +128,12 @@ function lowerLogic(l: Lowering, opcode: string, x: Part, y: Part): Part {
   return { ...result, undefined: [b.op('and', b.op('and', leavesOpen(x), leavesOpen(y)), result.undefined[0]!)] };
 }
 
+/** The bool that an integer was extended from, as when C's `&` combines two comparisons. */
+function conditionIn(l: Lowering, part: Part): Part | undefined {
+  const source = part.node.operator?.name === 'to_i32' ? part.node.args[0]! : undefined;
+  return source?.type === 'bool' ? l.derived(source, [part]) : undefined;
+}
+
 /** One element of `add`, `udiv`, `shl` and the like. */
 export function lowerIntOperator(l: Lowering, operation: Operation, { bits }: IntType, xs: Part[], ys: Part[]): Part[] {
   const { b } = l;
@@ -135,6 +142,9 @@ export function lowerIntOperator(l: Lowering, operation: Operation, { bits }: In
   const x = xs[0]!;
   const y = ys[0]!;
   if (bits === 1 && (opcode === 'and' || opcode === 'or' || opcode === 'xor')) return [lowerLogic(l, opcode, x, y)];
+  const first = (opcode === 'and' || opcode === 'or') && conditionIn(l, x);
+  const second = first && conditionIn(l, y);
+  if (first && second) return resizeInteger(l, 'u', [lowerLogic(l, opcode, first, second)], 1, bits);
   const left = toInteger(b, x.node);
   const right = toInteger(b, y.node);
   const result = l.derived(fromInteger(b, compute(l, opcode, left, right, bits), x.node.type), [x, y]);

@@ -28,6 +28,30 @@ test('a half-written struct may be packed into an integer', () => {
   expect(kindsOf(`${packed}\n %r = trunc i64 %both to i32`)).toEqual(UNWRITTEN);
 });
 
+test.each([
+  ['and', 'ugt', []],
+  ['and', 'ult', UNWRITTEN],
+  ['or', 'ult', []],
+  ['or', 'ugt', UNWRITTEN],
+])('%s of two extended conditions is decided by a defined one (%s)', (operator, predicate, kinds) => {
+  const body = `%unset = load i32, ptr addrspace(5) %slot
+    %unknown = icmp sgt i32 %unset, 2
+    %known = icmp ${predicate} i32 %id, 1000
+    %x = zext i1 %known to i32
+    %y = zext i1 %unknown to i32
+    %r = ${operator} i32 %x, %y`;
+  expect(kindsOf(body)).toEqual(kinds);
+});
+
+test('an exchange between lanes keeps written and unwritten bytes apart', () => {
+  const fetched = `store i16 7, ptr addrspace(5) %slot
+    %word = load i32, ptr addrspace(5) %slot
+    %moved = call i32 @llvm.amdgcn.ds.bpermute(i32 4, i32 %word)`;
+  expect(kindsOf(`${fetched}\n %r = and i32 %moved, 65535`)).toEqual([]);
+  const { findings } = runLanes(`%slot = alloca i64, addrspace(5)\n${fetched}\n %r = lshr i32 %moved, 16`);
+  expect(findings.map(({ sites }) => sites[0].role)).toEqual(['read']);
+});
+
 test('extending an unwritten byte does not make it written', () => {
   expect(kindsOf('%byte = load i8, ptr addrspace(5) %slot\n %r = zext i8 %byte to i32')).toEqual(UNWRITTEN);
 });

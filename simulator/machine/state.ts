@@ -94,6 +94,8 @@ export interface MachineState {
   progressTime: number;
   idleEvents: number;
   patience: number;
+  /** It only grows, so that a long cycle of states is seen whole in the end. */
+  probeRounds: number;
   probe?: Probe;
   /** The probes, one after another, that found their workgroup unable to change anything. */
   stuck: Probe[];

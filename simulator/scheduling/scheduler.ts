@@ -13,22 +13,33 @@ export const QUANTUM = 256;
 /** Events without a workgroup ending before the first look for a spin. It doubles whenever there was none. */
 const FIRST_PATIENCE = 2 ** 13;
 const MOST_PATIENCE = 2 ** 21;
+/** Where one workgroup waits, as at a barrier for the whole grid, the next is likely to. */
+const PATIENCE_AFTER_A_WAIT = 2 ** 8;
+const EVENTS_FOR_EACH_PROBE_ROUND = 256;
 /** Steps without a workgroup ending. The slowest endless loops, full of atomics or calls, take a minute for these. */
 export const DEFAULT_STEP_LIMIT = 200_000_000;
 const WAVES_PER_COMPUTE_UNIT = 32;
 
 export const initialState = (schedule: Schedule): MachineState => ({
-  ...{
-    time: 0,
-    threadInstructions: 0,
-    launchIndex: 0,
-    admitted: 0,
-    admittedEarly: new Set(),
-    residents: [],
-    cursor: 0,
-  },
-  ...{ scheduleState: schedule.initialState, progressTime: 0, idleEvents: 0, patience: FIRST_PATIENCE, stuck: [] },
-  ...{ focus: undefined, turn: undefined, probe: undefined, isFinished: false, stdout: '', strayPointers: new Map() },
+  time: 0,
+  threadInstructions: 0,
+  launchIndex: 0,
+  admitted: 0,
+  admittedEarly: new Set(),
+  residents: [],
+  focus: undefined,
+  cursor: 0,
+  turn: undefined,
+  scheduleState: schedule.initialState,
+  progressTime: 0,
+  idleEvents: 0,
+  patience: FIRST_PATIENCE,
+  probeRounds: FIRST_PATIENCE / EVENTS_FOR_EACH_PROBE_ROUND,
+  probe: undefined,
+  stuck: [],
+  isFinished: false,
+  stdout: '',
+  strayPointers: new Map(),
 });
 
 /** Hands out turns. A workgroup runs to its end; another is let in early only if it spins, or the schedule asks. */
@@ -206,7 +217,8 @@ export class Scheduler {
     if (typeof outcome !== 'string') return { wave: outcome, fuel: 1 };
     this.prober.end();
     state.stuck = outcome === 'stuck' ? [...state.stuck, probe] : [];
-    state.patience = outcome === 'working' ? Math.min(MOST_PATIENCE, 2 * state.patience) : state.patience;
+    state.patience = outcome === 'working' ? Math.min(MOST_PATIENCE, 2 * state.patience) : PATIENCE_AFTER_A_WAIT;
+    state.probeRounds = Math.max(state.probeRounds, state.patience / EVENTS_FOR_EACH_PROBE_ROUND);
     if (outcome !== 'working') this.letOthersRun(probe.group);
     return undefined;
   }

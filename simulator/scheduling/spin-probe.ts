@@ -10,7 +10,6 @@ import type { Probe, Wave, Workgroup } from '../machine/state.ts';
 /** `stuck`: it came back to a state that it was in. `polling`: it keeps reading one value, though something changes. */
 export type Verdict = 'stuck' | 'polling' | 'working';
 
-const EVENTS_PER_ROUND_OF_PATIENCE = 256;
 const READS_THAT_MAKE_A_POLL = 4;
 
 /** Tells a workgroup that waits from one that works, by running its waves one event at a time for some rounds. */
@@ -23,7 +22,7 @@ export class SpinProbe implements Observer {
 
   begin(group: Workgroup): void {
     const { state } = this.machine;
-    const roundsLeft = state.patience / EVENTS_PER_ROUND_OF_PATIENCE;
+    const roundsLeft = state.probeRounds;
     state.probe = { group, roundsLeft, queue: [...group.waves], overwritten: new Map(), reads: new Map() };
     this.machine.refreshObservation();
   }

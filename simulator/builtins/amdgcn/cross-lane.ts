@@ -1,5 +1,5 @@
 import { I1, type IntType } from '../../../compiler/index.ts';
-import { permuteLanes, readFirstLane } from '../../codegen/effects.ts';
+import { permuteLanes, permuteMask, readFirstLane } from '../../codegen/effects.ts';
 import { isZero, type Node, type Part } from '../../lanes/nodes.ts';
 import type { Lowering } from '../../lower/lowering.ts';
 import { lowerOperation } from '../../lower/operations.ts';
@@ -13,9 +13,10 @@ export function hasLane({ b }: Lowering, mask: Node, source: Node): Node {
 }
 
 function moveMasks(l: Lowering, part: Part, source: Node): Pick<Part, 'undefined' | 'poison'> {
-  const move = (mask: Node): Node =>
-    isZero(mask) ? mask : l.b.ballot(hasLane(l, l.b.op('and', mask, l.b.exec), source));
-  return { undefined: [move(l.b.union(part.undefined))], poison: move(part.poison) };
+  const moved = new Map(
+    [...new Set([...part.undefined, part.poison])].map((mask) => [mask, permuteMask(l.b, mask, source)]),
+  );
+  return { undefined: part.undefined.map((mask) => moved.get(mask)!), poison: moved.get(part.poison)! };
 }
 
 /** Each lane's copy of a value from the lane `source`, which is below 64. The caller must hide what inactive lanes yield. */
@@ -39,8 +40,11 @@ export function fetchFromLane(l: Lowering, parts: Part[], source: Part): Part[] 
       what: `lane ${call.word(0, call.firstLane)}, which was not active`,
     });
   });
+  const unknown = b.union([missing!, ...source.undefined]);
   return fetchUnchecked(l, parts, source).map((part) => ({
-    ...l.derived(b.select(isActive, part.node, 0), [{ ...part, undefined: [...part.undefined, missing!] }, source]),
+    node: b.select(isActive, part.node, 0),
+    undefined: part.undefined.map((mask) => b.either(mask, unknown)),
+    poison: b.either(part.poison, source.poison),
     allocation: part.allocation && b.select(isActive, part.allocation, 0),
   }));
 }
