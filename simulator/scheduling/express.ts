@@ -24,6 +24,7 @@ const FEWEST_STEPS = 1024;
 const GRACE_STEPS = 2 ** 21;
 const MOST_STEPS = 2 ** 24;
 const UNLIMITED_BUDGET = 2 ** 30;
+const STEPS_THAT_PAY = 64;
 const LONGEST_REST = 64;
 
 const followsGroups = ({ turn, barrier, groupStart, groupEnd }: Observer): boolean =>
@@ -162,7 +163,8 @@ export class Express {
     for (const observer of machine.observers) observer.groupsPassed?.(passed);
     words[EXPRESS.isRunning / 4] = 0;
     this.group = undefined;
-    this.rest = count > 0 ? 0 : Math.min(LONGEST_REST, 2 * this.rest + 1);
+    const hasPaid = count > 0 || endOfBudget - words[EXPRESS.turnBudget / 4]! - state.time >= STEPS_THAT_PAY;
+    this.rest = hasPaid ? 0 : Math.min(LONGEST_REST, 2 * this.rest + 1);
     this.restsUntil = this.rest && state.launchIndex * scheduler.groupCount + state.admitted + this.rest;
     machine.countThreadInstructions();
     if (count === 0) return;

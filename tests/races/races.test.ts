@@ -7,8 +7,14 @@ import { BYTES, randomProgram } from './random-programs.ts';
 import { recordTrace, referenceRaces } from './reference.ts';
 
 const PROGRAMS = Number(process.env.GPUDBG_RACE_PROGRAMS ?? 100);
-/** An atomic of workgroup scope that races only with one which a later atomic of its own workgroup has followed. */
-const HARD_SEEDS = [529];
+const HARD_SEEDS = [
+  // An atomic of workgroup scope that races only with one which a later atomic of its own workgroup has followed.
+  529,
+  // A barrier before the first access that the detector hears.
+  1442,
+  // A plain store to half of an atomic word.
+  1493,
+];
 const checks = new Set(['data-race', 'wave-race', 'benign-race']);
 
 test('both passes together find exactly the races that the definition of happens-before gives', {

@@ -19,6 +19,7 @@ import { isUnused, seedsCompareAndSwap, steersControl, synchronisationOf } from 
 import { Lockstep } from './lockstep.ts';
 import { acquires, BOTH_SPACES, releases, SCOPE, type Sequence, scopeOf, WaveOrder } from './ordering.ts';
 import { NOT_ATOMIC, type Place, Places } from './places.ts';
+import { ReleaseSequences } from './release-sequences.ts';
 import { StoredValues } from './stored-values.ts';
 
 /** The memory in which a race is possible at all. */
@@ -35,12 +36,21 @@ interface WaveState {
 interface GroupState {
   waves: WaveState[];
   lds: Shadow;
-  /** By location in linear memory. */
-  ldsSequences: Map<number, Sequence>;
+  ldsSequences: ReleaseSequences;
   joinedSequences: Set<Sequence>;
   barrierTime: number;
   hasReadSignal: boolean;
 }
+
+interface Release {
+  wave: number;
+  lanes: readonly number[];
+  scope: number;
+  spaces: number;
+  time: number;
+}
+
+const MOST_EARLY_RELEASES = 64;
 
 const GRADES: Partial<Record<Reason, [FindingKind, Severity]>> = {
   lockstep: ['wave-race', 'warning'],
@@ -54,19 +64,24 @@ const spacesOf = (kinds: number): number => (kinds & MEMORY_KIND.global ? 1 : 0)
 /**
  * Finds races by happens-before, to the byte, with work-items as threads. It must hear every access to suspect memory,
  * and every atomic or volatile one. Times here are one past the timeline's, so that 0 can mean "none".
+ *
+ * A workgroup is followed only from its first such access or device-wide release, for until then its barriers have
+ * nothing to order.
  */
 export class RaceDetector implements Observer {
   wantsAllAccesses = false;
-  readonly wantsBlocks = true;
+  wantsBlocks = false;
   private readonly wavesPerGroup: number;
   private readonly clocks: Clocks;
   private readonly places = new Places();
   private readonly values = new StoredValues();
   private readonly conflicts: Conflicts;
   private readonly groups = new Map<Workgroup, GroupState>();
+  /** For workgroups that are not followed yet: the release fences that no barrier has made void. */
+  private readonly earlyReleases = new Map<Workgroup, Release[]>();
   private readonly spareShadows: Shadow[] = [];
   private readonly shadows = new Map<Allocation, Shadow>();
-  private readonly sequences = new Map<number, Sequence>();
+  private sequences = new ReleaseSequences();
   /** For each pair of places, the finding for each reason; undefined where it is not reported. */
   private readonly reported = new Map<number, Map<Reason, Finding | undefined>>();
   /** Where a volatile access may be a flag. Elsewhere it is data, even between fences. */
@@ -100,62 +115,72 @@ export class RaceDetector implements Observer {
 
   launchStart(): void {
     for (const shadow of this.shadows.values()) this.conflicts.history.clear(shadow);
-    this.sequences.clear();
+    this.sequences = new ReleaseSequences();
     this.groupIds = [];
   }
 
-  groupStart(group: Workgroup): void {
-    const first = (this.groupIds.push(group.id) - 1) * this.wavesPerGroup;
-    const orders: WaveOrder[] = [];
-    for (const { index, lanes } of group.waves)
-      orders.push(new WaveOrder(this.clocks, first + index, orders, lanesOf(lanes).length));
-    this.groups.set(group, {
-      waves: orders.map((order) => ({ order, lockstep: new Lockstep() })),
-      lds: this.spareShadows.pop() ?? new Shadow(),
-      ...{ ldsSequences: new Map(), joinedSequences: new Set(), barrierTime: 0, hasReadSignal: false },
-    });
+  ignoresGroups(): number {
+    return Number.POSITIVE_INFINITY;
   }
 
   groupEnd(group: Workgroup): void {
+    this.earlyReleases.delete(group);
+    if (!this.groups.has(group)) return;
     const { lds, waves, joinedSequences } = this.groups.get(group)!;
     this.conflicts.history.clear(lds);
     this.spareShadows.push(lds);
     for (const sequence of joinedSequences) for (const { order } of waves) order.leave(sequence);
     this.groups.delete(group);
+    this.refreshWants();
   }
 
   block(wave: Wave, _block: LaneBlock, lanes: LaneMask): void {
-    this.runTogether(this.stateOf(wave), lanes);
+    const state = this.groups.get(wave.group);
+    if (state) this.runTogether(state.waves[wave.index]!, lanes);
   }
 
   /** Work-items that miss a barrier count as if they had reached it: that they did not is a finding of its own. */
   barrier(group: Workgroup): void {
-    const state = this.groups.get(group)!;
     const kinds = group.waves.reduce((all, wave) => (wave.status === 'barrier' ? all & wave.arrival!.spaces : all), -1);
-    this.usesBarriers = true;
+    if (spacesOf(kinds) === BOTH_SPACES) this.earlyReleases.delete(group);
+    if (!this.groups.has(group) && !this.earlyReleases.has(group)) return;
+    const state = this.follow(group);
     state.barrierTime = this.machine.state.time + 1;
-    const parties = state.waves.map(({ order }): [WaveOrder, readonly number[]] => [order, order.allLanes]);
-    WaveOrder.meet(parties, SCOPE.workgroup, spacesOf(kinds), state.barrierTime);
+    this.passBarrier(
+      state.waves.map(({ order }) => order),
+      kinds,
+      state.barrierTime,
+    );
   }
 
   waveBarrier(call: HostCall): void {
-    const { order } = this.stateOf(this.machine.wave);
+    const { group, index } = this.machine.wave;
+    if (!this.groups.has(group) && !this.earlyReleases.has(group)) return;
+    const { order } = this.follow(group).waves[index]!;
     WaveOrder.meet([[order, call.lanes]], SCOPE.wave, BOTH_SPACES, this.machine.timeOf(call.site) + 1);
   }
 
-  fence(call: HostCall, { ordering, scope, spaces }: Fence): void {
-    if (scope === 'waitcnt') return;
-    const { order } = this.stateOf(this.machine.wave);
-    if (acquires(ordering)) order.acquireFence(call.lanes, scopeOf(scope), spacesOf(spaces));
-    if (releases(ordering))
-      order.releaseFence(call.lanes, scopeOf(scope), spacesOf(spaces), this.machine.timeOf(call.site) + 2);
+  fence(call: HostCall, { ordering, scope: name, spaces: kinds }: Fence): void {
+    if (name === 'waitcnt') return;
+    const { group, index: wave } = this.machine.wave;
+    const scope = scopeOf(name);
+    const spaces = spacesOf(kinds);
+    const state = this.groups.get(group);
+    if (state && acquires(ordering)) state.waves[wave]!.order.acquireFence(call.lanes, scope, spaces);
+    if (!releases(ordering)) return;
+    const time = this.machine.timeOf(call.site) + 2;
+    const early = this.earlyReleases.get(group) ?? [];
+    if (state || scope === SCOPE.device || early.length === MOST_EARLY_RELEASES)
+      return this.follow(group).waves[wave]!.order.releaseFence(call.lanes, scope, spaces, time);
+    early.push({ wave, lanes: call.lanes, scope, spaces, time });
+    this.earlyReleases.set(group, early);
   }
 
   access(access: Access): void {
     const { machine } = this;
     const { allocation, at, lanes } = access;
     if (allocation.kind !== 'global' && allocation.kind !== 'lds') return;
-    const group = this.groups.get(machine.wave.group)!;
+    const group = this.follow(machine.wave.group);
     const wave = group.waves[machine.wave.index]!;
     const isFlag =
       !!at.isVolatile &&
@@ -166,13 +191,50 @@ export class RaceDetector implements Observer {
     this.current = access;
     if (at.operator === 'cmpxchg' || place.isStore) this.values.load(access);
     const sequences = allocation.kind === 'lds' ? group.ldsSequences : this.sequences;
-    if (place.scope > NOT_ATOMIC) this.synchronise(access, place, group, sequences);
-    else if (place.writes && sequences.size > 0) for (const lane of lanes) sequences.delete(access.location(lane));
+    if (place.scope > NOT_ATOMIC) {
+      group.hasReadSignal ||= !place.isStore && allocation.kind === 'global';
+      sequences.synchronise(
+        { access, place, order: wave.order, time: this.now, values: this.values },
+        group.joinedSequences,
+      );
+    } else if (place.writes) sequences.overwrite(access);
     this.check(access, place, group, wave);
   }
 
-  private stateOf({ group, index }: Wave): WaveState {
-    return this.groups.get(group)!.waves[index]!;
+  private follow(group: Workgroup): GroupState {
+    const known = this.groups.get(group);
+    if (known) return known;
+    const first = (this.groupIds.push(group.id) - 1) * this.wavesPerGroup;
+    const orders: WaveOrder[] = [];
+    for (const { index, lanes } of group.waves)
+      orders.push(new WaveOrder(this.clocks, first + index, orders, lanesOf(lanes).length));
+    const { arrival } = this.machine.wave;
+    if (arrival) this.passBarrier(orders, arrival.spaces, arrival.time + 1);
+    for (const { wave, lanes, scope, spaces, time } of this.earlyReleases.get(group) ?? [])
+      orders[wave]!.releaseFence(lanes, scope, spaces, time);
+    this.earlyReleases.delete(group);
+    const state: GroupState = {
+      waves: orders.map((order) => ({ order, lockstep: new Lockstep() })),
+      lds: this.spareShadows.pop() ?? new Shadow(),
+      ldsSequences: new ReleaseSequences(),
+      joinedSequences: new Set(),
+      barrierTime: arrival ? arrival.time + 1 : 0,
+      hasReadSignal: false,
+    };
+    this.groups.set(group, state);
+    this.refreshWants();
+    return state;
+  }
+
+  private passBarrier(orders: WaveOrder[], kinds: number, time: number): void {
+    this.usesBarriers = true;
+    const parties = orders.map((order): [WaveOrder, readonly number[]] => [order, order.allLanes]);
+    WaveOrder.meet(parties, SCOPE.workgroup, spacesOf(kinds), time);
+  }
+
+  private refreshWants(): void {
+    this.wantsBlocks = this.groups.size > 0;
+    this.machine.refreshObservation();
   }
 
   private runTogether(wave: WaveState, lanes: LaneMask, time = this.now): void {
@@ -182,38 +244,6 @@ export class RaceDetector implements Observer {
     wave.frame = frame;
     this.now = time;
     wave.lockstep.ranTogether(lanes, time);
-  }
-
-  private synchronise(access: Access, place: Place, group: GroupState, sequences: Map<number, Sequence>): void {
-    const { order } = group.waves[this.machine.wave.index]!;
-    const { atomicity, operator } = access.at;
-    group.hasReadSignal ||= !place.isStore && access.allocation.kind === 'global';
-    const releasedAt = releases(atomicity?.ordering) ? this.now + 1 : undefined;
-    const keep = (location: number, sequence: Sequence | undefined): void => {
-      if (!sequence) return void sequences.delete(location);
-      sequences.set(location, sequence);
-      group.joinedSequences.add(sequence);
-    };
-    const { lanes } = access;
-    const [leader, shared] = [lanes[0]!, access.location(lanes[0]!)];
-    const isCounter = operator !== undefined && operator !== 'cmpxchg' && atomicity?.ordering === 'monotonic';
-    if (
-      isCounter &&
-      lanes.length > 1 &&
-      lanes.every((lane) => access.location(lane) === shared && order.areAlike(lane, leader))
-    )
-      return keep(shared, order.updateTogether(lanes, sequences.get(shared), place.scope));
-    for (const lane of lanes) {
-      const location = access.location(lane);
-      const old = sequences.size > 0 ? sequences.get(location) : undefined;
-      const fails = operator === 'cmpxchg' && this.values.failsToSwap(lane);
-      const ordering = fails ? (atomicity?.failureOrdering ?? atomicity?.ordering) : atomicity?.ordering;
-      if (old && !place.isStore) order.read(lane, old, place.scope, acquires(ordering));
-      if (!place.writes || fails) continue;
-      // An update continues the release sequence that it reads from; a store starts its own.
-      const sequence = order.write(lane, place.isStore ? undefined : old, place.scope, releasedAt);
-      if (sequence !== undefined || old) keep(location, sequence);
-    }
   }
 
   /** Hands each word to `conflicts`, with neighbouring lanes that do just the same taken together. */

@@ -5,10 +5,17 @@ import { type Clock, type Clocks, EMPTY_CLOCK } from './clock.ts';
 export const SCOPE = { workItem: -1, wave: 0, workgroup: 1, device: 2 } as const;
 export const BOTH_SPACES = 3;
 
+const SCOPE_NAMES: [pattern: RegExp, scope: number][] = [
+  [/^singlethread/, SCOPE.workItem],
+  [/^(wavefront|sub_?group)/, SCOPE.wave],
+  [/^(work_?group|block)/, SCOPE.workgroup],
+];
+const knownScopes = new Map<string, number>();
+
 export function scopeOf(name: string): number {
-  if (name.startsWith('singlethread')) return SCOPE.workItem;
-  if (/^(wavefront|sub_?group)/.test(name)) return SCOPE.wave;
-  return /^(work_?group|block)/.test(name) ? SCOPE.workgroup : SCOPE.device;
+  if (!knownScopes.has(name))
+    knownScopes.set(name, SCOPE_NAMES.find(([pattern]) => pattern.test(name))?.[1] ?? SCOPE.device);
+  return knownScopes.get(name)!;
 }
 
 export const releases = (ordering?: AtomicOrdering): boolean =>

@@ -35,6 +35,10 @@ export class StoredValues {
   }
 
   areSame(a: number, b: number): boolean {
+    const { words } = this.access.machine.memory;
+    const { fields } = this.access.at.shape;
+    const row = words[CALL_VALUES / 4]! / 4;
+    if (fields.length === 1 && fields[0]!.bytes === 4) return words[row + a] === words[row + b];
     for (let from = 0; from < this.access.at.shape.size; from += 4)
       if (this.wordAt(a, from) !== this.wordAt(b, from)) return false;
     return true;
