@@ -9,6 +9,7 @@ import {
   InputError,
   type Launch,
   type LaunchBuffer,
+  lengthOfBuffer,
   nodeField,
   placeIn,
   type RunBuffer,
@@ -32,8 +33,10 @@ export interface SimulationOptions {
 const MAX_VARIABLE_BYTES = 2 ** 30;
 
 /** A buffer, its shadow, and a race stamp for each element. */
-const likelyBytesOf = ({ bytes, type, uninitialized }: LaunchBuffer, hasStamps: boolean): number =>
-  bytes.length * (1 + Number(uninitialized) + (hasStamps ? 4 / ELEMENT_TYPES[type].bytes : 0));
+function likelyBytesOf(buffer: LaunchBuffer, hasStamps: boolean): number {
+  const copies = 1 + Number(buffer.uninitialized) + (hasStamps ? 4 / ELEMENT_TYPES[buffer.type].bytes : 0);
+  return buffer.deferred ? 0 : copies * lengthOfBuffer(buffer);
+}
 
 /** A launch on a device of its own. It can be started any number of times, and generates its code only once. */
 export class Simulation {
@@ -57,8 +60,8 @@ export class Simulation {
     this.schedule = schedule;
     const hasStamps = checks.has('data-race') && !inspectable;
     this.device = new Device(launch.buffers.reduce((sum, buffer) => sum + likelyBytesOf(buffer, hasStamps), 0));
-    for (const { address = 0, bytes } of launch.buffers)
-      this.device.allocations.skipAddressesUpTo(address + bytes.length);
+    for (const buffer of launch.buffers)
+      this.device.allocations.skipAddressesUpTo((buffer.address ?? 0) + lengthOfBuffer(buffer));
     this.program = new Program(this.device, launch, {
       checks,
       uniform,

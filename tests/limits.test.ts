@@ -5,6 +5,12 @@ const kernelOf = (body) =>
   `define amdgpu_kernel void @k(ptr addrspace(1) %out) {\n${body}\n  store i32 1, ptr addrspace(1) %out\n  ret void\n}\n`;
 const additions = (count) =>
   Array.from({ length: count }, (_, index) => `  %v${index} = add i32 ${index ? `%v${index - 1}` : 1}, 3`).join('\n');
+/** Two workgroups write each word. */
+const everyWord = `%item = call i32 @llvm.amdgcn.workitem.id.x()
+  %group = call i32 @llvm.amdgcn.workgroup.id.x()
+  %pair = lshr i32 %group, 1
+  %at = getelementptr [256 x i32], ptr addrspace(1) %out, i32 %pair, i32 %item
+  store i32 %group, ptr addrspace(1) %at`;
 const small = scratchFile('small.ll', kernelOf(''));
 const SMALL_HEAP = { NODE_OPTIONS: '--max-old-space-size=100' };
 
@@ -32,6 +38,12 @@ test.each([
     [small, '--arg', 'out=i32[30000000]'],
     { GPUDBG_MEMORY_MIB: '300' },
     /300 MiB is the limit/,
+  ],
+  [
+    'a race too wide for the memory',
+    [scratchFile('racy.ll', kernelOf(everyWord)), '--grid', '32768', '--block', '256', '--arg', 'out=i32[4194304]'],
+    { GPUDBG_MEMORY_MIB: '200' },
+    /200 MiB is the limit/,
   ],
   ['a buffer over the limit', [small, '--arg', 'out=i32[999999999999]'], {}, /at most 1024 MiB/],
   ['a grid over the limit', [small, '--grid', '4294967296'], {}, /--grid is too large/],

@@ -23,7 +23,7 @@ export interface LaunchBuffer {
   name: string;
   type: ElementType;
   /** The contents before the launch. No back end changes them. */
-  bytes: Uint8Array;
+  readonly bytes: Uint8Array;
   /** Whether the contents count as never written. */
   uninitialized: boolean;
   /** Whether gpudbg made the buffer up because the user gave none. */
@@ -34,6 +34,39 @@ export interface LaunchBuffer {
   undefinedBytes?: Uint8Array;
   /** For a buffer that is filled on demand, as `profile --sample` asks. Its `bytes` are empty. */
   deferred?: DeferredContents;
+  /** For contents that repeat, until `bytes` is first read. Using this instead saves a copy of the buffer. */
+  repeating?: { unit: Uint8Array; length: number };
+}
+
+export const lengthOfBuffer = (buffer: LaunchBuffer): number =>
+  buffer.deferred?.length ?? buffer.repeating?.length ?? buffer.bytes.length;
+
+/** `unit` must not be longer than `target`. */
+export function repeatInto(target: Uint8Array, unit: Uint8Array): Uint8Array {
+  target.set(unit);
+  for (let filled = unit.length; filled < target.length; filled *= 2) target.copyWithin(filled, 0, filled);
+  return target;
+}
+
+function repeatingBuffer(
+  name: string,
+  type: ElementType,
+  unit: Uint8Array,
+  length: number,
+  uninitialized: boolean,
+): LaunchBuffer {
+  let bytes: Uint8Array | undefined;
+  return {
+    name,
+    type,
+    uninitialized,
+    repeating: { unit, length },
+    get bytes() {
+      this.repeating = undefined;
+      bytes ??= unit.some(Boolean) ? repeatInto(new Uint8Array(length), unit) : new Uint8Array(length);
+      return bytes;
+    },
+  };
 }
 
 /** What never-written memory holds: not zero, so that relying on zero shows. */
@@ -67,7 +100,7 @@ function generator(name: string, type: ElementType, fill: Fill): (first: number,
     if (list.length > 0) {
       for (let index = 0; index < Math.min(count, list.length); index++)
         elements.set(index, list[(first + index) % list.length]!);
-      for (let filled = list.length * size; filled < bytes.length; filled *= 2) bytes.copyWithin(filled, 0, filled);
+      repeatInto(bytes, bytes.subarray(0, list.length * size));
     }
     return bytes;
   };
@@ -92,7 +125,11 @@ export function createBuffer(name: string, spec: BufferSpec, directory = '.', ma
   if (length > MAX_BUFFER_BYTES)
     throw new InputError(`a buffer can hold at most ${MAX_BUFFER_BYTES / 2 ** 20} MiB, except in profile --sample`);
   requireMemory(length);
-  const buffer: LaunchBuffer = { name, type, bytes: generate(0, count), uninitialized: fill.kind === 'uninit' };
+  if (count > 0 && (fill.kind === 'zero' || fill.kind === 'uninit' || fill.kind === 'list')) {
+    const unit = generate(0, fill.kind === 'list' ? fill.values.length : 1);
+    return repeatingBuffer(name, type, unit, length, fill.kind === 'uninit');
+  }
+  const buffer: LaunchBuffer = { name, type, bytes: generate(0, count), uninitialized: false };
   if (fill.kind === 'file') {
     const path = locate(fill.path);
     const file = readBytes(path);

@@ -7,8 +7,10 @@ import {
   type IrFunction,
   type IrType,
   type LaunchBuffer,
+  lengthOfBuffer,
   type Module,
   type PointerField,
+  repeatInto,
   variableName,
   writeBits,
   writeConstant,
@@ -61,18 +63,18 @@ export class Device {
 
   /** The device's copy of a buffer. `upload` fills it. */
   allocationOfBuffer(buffer: LaunchBuffer): Allocation {
-    const { bytes, type, address } = buffer;
+    const { type, address } = buffer;
     // A bare position would make messages such as "0[3] lies past the end of 0".
     const name = /^\d/.test(buffer.name) ? `arg${buffer.name}` : buffer.name;
     if (!this.buffers.has(buffer)) {
-      // A deferred buffer has addresses but no linear memory: timing/pager.ts serves its accesses.
-      const extent = buffer.deferred ? { size: buffer.deferred.length, linear: 0 } : { size: bytes.length };
       this.buffers.set(
         buffer,
         this.allocations.addGlobal({
           name,
           address,
-          ...extent,
+          size: lengthOfBuffer(buffer),
+          // A deferred buffer has addresses but no linear memory: timing/pager.ts serves its accesses.
+          linear: buffer.deferred && 0,
           elementBytes: ELEMENT_TYPES[type].bytes,
           buffer,
         }),
@@ -124,7 +126,8 @@ export class Device {
 
   upload(buffer: LaunchBuffer): void {
     const allocation = this.allocationOfBuffer(buffer);
-    this.bytesOf(allocation).set(buffer.bytes);
+    if (buffer.repeating) repeatInto(this.bytesOf(allocation), buffer.repeating.unit);
+    else this.bytesOf(allocation).set(buffer.bytes);
     this.resetShadow(allocation, buffer.uninitialized);
     if (buffer.undefinedBytes)
       this.allocations.undefinedShadow(allocation).set(buffer.undefinedBytes.map((flag) => flag && NEVER_WRITTEN));

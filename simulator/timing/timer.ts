@@ -1,4 +1,4 @@
-import { type Launch, type Timing, volumeOf } from '../../compiler/index.ts';
+import { type Launch, lengthOfBuffer, type Timing, volumeOf } from '../../compiler/index.ts';
 import type { LaneBlock, Step } from '../lanes/nodes.ts';
 import type { Access } from '../machine/access.ts';
 import { type LaneMask, lanesOf } from '../machine/lane-masks.ts';
@@ -50,7 +50,7 @@ const GLANCE: Effort = { groups: 3, firstEvents: 120, laterEvents: 40, totalEven
 const LONGER_LOOK: Effort = { groups: 4, firstEvents: 400, laterEvents: 80, totalEvents: 8000 };
 
 export const bufferBytesOf = ({ buffers }: Launch): number =>
-  buffers.reduce((sum, { bytes, deferred }) => sum + (deferred?.length ?? bytes.length), 0);
+  buffers.reduce((sum, buffer) => sum + lengthOfBuffer(buffer), 0);
 
 /** Estimates a run's time from a sample of its workgroups, scaled by the steps that all of them took. */
 export class LaunchTimer implements Observer {

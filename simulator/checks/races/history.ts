@@ -1,3 +1,5 @@
+import { requireMemory } from '../../../compiler/index.ts';
+
 /** The fields of a record: some lanes of one wave instruction touched some bytes of one 4-byte word. */
 export const RECORD = { next: 0, place: 1, wave: 2, lanesLow: 3, lanesHigh: 4, value: 5, time: 6 } as const;
 /** A record's `place` holds the bytes in its lowest bits. */
@@ -5,6 +7,7 @@ export const BYTE_BITS = 4;
 
 const RECORD_WORDS = 8;
 const CHUNK_SHIFT = 15;
+const CHUNKS_ASKED_FOR = 256;
 const PAGE_SHIFT = 10;
 
 /** For each word of some memory, the first of a list of records. Pages come as they are touched. */
@@ -47,6 +50,8 @@ export class History {
       record = this.end;
       this.end += RECORD_WORDS;
       if (record >>> CHUNK_SHIFT === this.words.length) {
+        if (this.words.length % CHUNKS_ASKED_FOR === CHUNKS_ASKED_FOR - 1)
+          requireMemory(CHUNKS_ASKED_FOR * (4 << CHUNK_SHIFT));
         const chunk = new Int32Array(1 << CHUNK_SHIFT);
         this.words.push(chunk);
         this.times.push(new Float64Array(chunk.buffer));
