@@ -1,12 +1,12 @@
 // A worker thread of `gpudbg explore`. It loads the launch for itself, then answers each task with its result.
-import { parentPort, workerData } from 'node:worker_threads';
+import { workerData } from 'node:worker_threads';
 import { Explorer, type ExploreTask } from '../simulator/index.ts';
 import { loadSubject } from './compare/subject.ts';
-import type { WorkerSetup } from './explore/workers.ts';
+import type { WorkerSetup } from './explore/run-exploration.ts';
 import { simulationOptions } from './input.ts';
+import { serve } from './workers.ts';
 
 const { file, given, seed } = workerData as WorkerSetup;
 const input = await loadSubject(file, given);
 const explorer = new Explorer(input.launch, simulationOptions(input), seed);
-parentPort!.on('message', (task: ExploreTask) => parentPort!.postMessage(explorer.perform(task)));
-parentPort!.postMessage('ready');
+serve((task: ExploreTask) => explorer.perform(task));

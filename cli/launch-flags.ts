@@ -165,3 +165,13 @@ export function launchOptions(): Option[] {
     ...simulation.map((option) => option.helpGroup('Simulation:')),
   ];
 }
+
+export const upTo =
+  (most: number) =>
+  (text: string): number => {
+    if (wholeNumber(1)(text) > most) throw new InvalidArgumentError(`It must be at most ${most}.`);
+    return Number(text);
+  };
+
+export const jobsOption = (): Option =>
+  new Option('--jobs <n>', 'threads to use; the report is the same for any number').argParser(upTo(64)).default(1);

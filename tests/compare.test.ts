@@ -256,3 +256,27 @@ describe('records', () => {
     ]);
   });
 });
+
+describe('--jobs', () => {
+  const reportOf = (args) => {
+    const { status, stdout, stderr } = gpudbg(['compare', ...args]);
+    return { status, stdout, stderr };
+  };
+
+  it('changes nothing in the report', () => {
+    const args = [racy, '--runs', '4', '--vary', 'wave=32,64'];
+    const alone = reportOf(args);
+    expect(alone.stdout).toContain('wave=32 seed:3');
+    expect(reportOf([...args, '--jobs', '3'])).toEqual(alone);
+  });
+
+  it("gives the first run's error", () => {
+    const [first, second] = ['first', 'second'].map((name) =>
+      kernel(`${name}.ll`, '--block 1', `call void @llvm.${name}()`),
+    );
+    expect(reportOf([first, second, '--jobs', '2'])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('llvm.first'),
+    });
+  });
+});

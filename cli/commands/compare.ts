@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { CompareFlags } from '../compare/gather.ts';
 import { addHardwareOptions, BACKENDS, type Backend } from '../compare/on-hardware.ts';
-import { launchOptions, parseTolerance, repeatable, wholeNumber } from '../launch-flags.ts';
+import { jobsOption, launchOptions, parseTolerance, repeatable, wholeNumber } from '../launch-flags.ts';
 
 function parseBackends(text: string, earlier: Backend[] = []): Backend[] {
   const named = text.split(',').map((name) => {
@@ -20,6 +20,7 @@ export function addCompareCommand(program: Command): void {
     .optionsGroup('Runs:')
     .option('--on <backends>', 'any of sim, hip, cuda and opencl (default: sim)', parseBackends)
     .option('--runs <n>', 'run n times on each back end; the simulator takes a new schedule each time', wholeNumber(1))
+    .addOption(jobsOption())
     .option(
       '--vary <flag=a,b>',
       'run with each value of a flag, such as wave=32,64 or O=0,2 (repeatable)',

@@ -1,13 +1,6 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import type { ExploreFlags } from '../explore/run-exploration.ts';
-import { launchOptions, wholeNumber } from '../launch-flags.ts';
-
-const upTo =
-  (most: number) =>
-  (text: string): number => {
-    if (wholeNumber(1)(text) > most) throw new InvalidArgumentError(`It must be at most ${most}.`);
-    return Number(text);
-  };
+import { jobsOption, launchOptions, upTo, wholeNumber } from '../launch-flags.ts';
 
 export function addExploreCommand(program: Command): void {
   const command = program
@@ -18,7 +11,7 @@ export function addExploreCommand(program: Command): void {
   command
     .optionsGroup('Exploration:')
     .option('--runs <n>', 'how many schedules to try', upTo(1_000_000), 100)
-    .option('--jobs <n>', 'threads to use; the report is the same for any number', upTo(64), 1)
+    .addOption(jobsOption())
     .option('--seed <n>', 'chooses the set of schedules', wholeNumber(0), 0)
     .optionsGroup('Output:')
     .option('--sarif <file>', 'write the findings of all outcomes as SARIF')

@@ -3,10 +3,10 @@ import { basename, dirname, parse, resolve } from 'node:path';
 import { InputError, packagePath, ToolError } from '../../compiler/index.ts';
 import type { Hardware } from '../../hw-bridge/index.ts';
 import type { ToleranceFlags } from '../../simulator/index.ts';
-import { simulate, type Traceable } from '../../simulator/index.ts';
-import { bufferName, simulationOptions } from '../input.ts';
+import { bufferName } from '../input.ts';
 import type { LaunchFlags, SourceFlags } from '../launch-flags.ts';
 import { ProgressBar } from '../terminal.ts';
+import { Workers } from '../workers.ts';
 import type { ComparedRun } from './compared-run.ts';
 import {
   type Backend,
@@ -18,6 +18,7 @@ import {
 } from './on-hardware.ts';
 import type { LoadedRecord } from './record-reader.ts';
 import { inputDigest } from './record-writer.ts';
+import { type SimulationTask, type SubjectSource, simulateSubject, traceable } from './simulated-run.ts';
 import { restoreSubject } from './stored-launch.ts';
 import { isRecord, loadSubject, type Subject } from './subject.ts';
 import { applySettings, combineVariations } from './variations.ts';
@@ -25,6 +26,7 @@ import { applySettings, combineVariations } from './variations.ts';
 export interface CompareFlags extends LaunchFlags, HardwareFlags, ToleranceFlags {
   on?: Backend[];
   runs?: number;
+  jobs?: number;
   vary?: string[];
   record?: string[];
   plain?: boolean;
@@ -42,10 +44,9 @@ export interface Gathered {
 interface Series {
   label: string;
   subject: Subject;
+  source: SubjectSource;
   hardware?: Hardware;
 }
-
-const traceable = (subject: Subject): Traceable => ({ launch: subject.launch, options: simulationOptions(subject) });
 
 function describeSeries({ label, subject: { launch, flags, source }, hardware }: Series): ComparedRun {
   const { target, waveSize: wave, grid, block } = launch;
@@ -63,24 +64,37 @@ function describeSeries({ label, subject: { launch, flags, source }, hardware }:
   };
 }
 
-/** The simulator is deterministic, so its repeats take other schedules, unless the user chose one. */
-function* simulateSeries(series: Series, count: number, keepsSchedule: boolean): Generator<ComparedRun> {
-  const common = describeSeries(series);
-  for (let repeat = 0; repeat < count; repeat++) {
-    const isSeeded = repeat > 0 && !keepsSchedule;
-    const schedule = isSeeded ? `seed:${repeat}` : (series.subject.flags.schedule ?? 'default');
-    const replay = (): Traceable => traceable({ ...series.subject, flags: { ...series.subject.flags, schedule } });
-    const { launch, options } = replay();
-    const run = simulate(launch, options);
-    // Copies, so that the simulated device's memory can go.
-    const buffers = run.buffers.map((buffer) => ({ ...buffer, bytes: buffer.bytes.slice() }));
-    const label = isSeeded
-      ? `${series.label} ${schedule}`
-      : keepsSchedule && count > 1
-        ? `${series.label} #${repeat + 1}`
-        : series.label;
-    yield { ...common, label, schedule, replay, run: { ...run, buffers } };
-  }
+/** The runs of each series that is simulated. The simulator is deterministic, so repeats take other schedules, unless the user chose one. */
+async function simulateSeries(
+  series: Series[],
+  given: CompareFlags,
+  onProgress: (done: number) => void,
+): Promise<ComparedRun[][]> {
+  const { runs: count = 1, jobs = 1, vary = [] } = given;
+  const keepsSchedule = given.schedule !== undefined || vary.some((text) => /^-*schedule=/.test(text));
+  const tasks = series.flatMap(({ label, subject, hardware }, index) =>
+    Array.from({ length: hardware ? 0 : count }, (_, repeat) => {
+      const isSeeded = repeat > 0 && !keepsSchedule;
+      const schedule = isSeeded ? `seed:${repeat}` : (subject.flags.schedule ?? 'default');
+      const suffix = isSeeded ? ` ${schedule}` : keepsSchedule && count > 1 ? ` #${repeat + 1}` : '';
+      return { series: index, schedule, label: label + suffix };
+    }),
+  );
+  const workers = new Workers((task: SimulationTask) => simulateSubject(series[task.series]!.subject, task.schedule), {
+    count: Math.max(0, Math.min(jobs, tasks.length) - 1),
+    entry: 'compare',
+    workerData: series.map(({ source }) => source),
+    handsOutAtOnce: true,
+  });
+  const runs = await workers.perform(tasks, onProgress).finally(() => workers.close());
+  return series.map((one, index) => {
+    const common = one.hardware ? undefined : describeSeries(one);
+    return tasks.flatMap(({ series: own, schedule, label }, at) =>
+      own === index
+        ? [{ ...common!, label, schedule, replay: () => traceable(one.subject, schedule), run: runs[at] }]
+        : [],
+    );
+  });
 }
 
 /** A failure ends the series and nothing else. */
@@ -160,7 +174,8 @@ async function planSeries(files: string[], records: LoadedRecord[], given: Compa
     const planned = new Set<string>();
     for (const settings of combinations) {
       const flags = applySettings({ ...target, ...given }, settings);
-      const subject = await loadSubject(file, flags, devices.size > 0 ? HARDWARE_DEFAULTS : defaults);
+      const source = { file, flags, defaults: devices.size > 0 ? HARDWARE_DEFAULTS : defaults };
+      const subject = await loadSubject(file, flags, source.defaults);
       for (const backend of on) {
         const hardware = devices.get(backend);
         const parts = settings
@@ -172,7 +187,7 @@ async function planSeries(files: string[], records: LoadedRecord[], given: Compa
           ...(needsBackend ? [backend] : []),
           ...parts,
         ].join(' ');
-        if (!hardware || !planned.has(label)) series.push({ label, subject, hardware });
+        if (!hardware || !planned.has(label)) series.push({ label, subject, source, hardware });
         planned.add(label);
       }
     }
@@ -204,12 +219,15 @@ export async function gatherRuns(operands: string[], given: CompareFlags): Promi
   const runs: ComparedRun[] = [];
   const progress = new ProgressBar('runs');
   try {
-    for (const one of series) {
-      const keepsSchedule = given.schedule !== undefined || vary.some((text) => /^-*schedule=/.test(text));
-      for await (const run of one.hardware
-        ? measureSeries(one, count, given, notices)
-        : simulateSeries(one, count, keepsSchedule))
-        progress.update(runs.push(run), series.length * count);
+    const total = series.length * count;
+    const simulated = await simulateSeries(series, given, (done) => progress.update(done, total));
+    let done = simulated.flat().length;
+    for (const [index, one] of series.entries()) {
+      runs.push(...simulated[index]!);
+      for await (const run of one.hardware ? measureSeries(one, count, given, notices) : []) {
+        runs.push(run);
+        progress.update(++done, total);
+      }
     }
   } finally {
     progress.clear();

@@ -8,8 +8,14 @@ import { jsonBuffers, jsonReport, printJson } from '../report/json.ts';
 import { writeSarif } from '../report/sarif.ts';
 import { coloursFor, ProgressBar } from '../terminal.ts';
 import { judge } from '../verdict.ts';
+import { Workers } from '../workers.ts';
 import { distinctFindings, explorationText, MOST_OUTCOMES_TOLD, replayCommands, type ToldOutcome } from './report.ts';
-import { Workers } from './workers.ts';
+
+export interface WorkerSetup {
+  file: string;
+  given: LaunchFlags;
+  seed: number;
+}
 
 export interface ExploreFlags extends LaunchFlags {
   runs: number;
@@ -38,7 +44,11 @@ export async function runExploration(file: string, given: ExploreFlags, words: s
   const { launch, flags } = input;
   const { runs, jobs, seed, tolerance } = flags;
   const explorer = new Explorer(launch, simulationOptions(input), seed);
-  const workers = new Workers(explorer, Math.min(jobs, runs) - 1, { file, given, seed });
+  const workers = new Workers(explorer.perform.bind(explorer), {
+    count: Math.min(jobs, runs) - 1,
+    entry: 'explore',
+    workerData: { file, given, seed } satisfies WorkerSetup,
+  });
   const progress = new ProgressBar('schedules');
   const found = await explore(explorer, {
     runs,

@@ -1,0 +1,30 @@
+import type { Run } from '../../compiler/index.ts';
+import { simulate, type Traceable } from '../../simulator/index.ts';
+import { simulationOptions } from '../input.ts';
+import type { LaunchFlags, SourceFlags } from '../launch-flags.ts';
+import type { Subject } from './subject.ts';
+
+/** What `loadSubject` needs to load a subject again, as a worker thread must. */
+export interface SubjectSource {
+  file: string;
+  flags: LaunchFlags;
+  defaults: SourceFlags;
+}
+
+export interface SimulationTask {
+  /** Among the sources. */
+  series: number;
+  schedule: string;
+}
+
+export const traceable = (subject: Subject, schedule = subject.flags.schedule): Traceable => ({
+  launch: subject.launch,
+  options: simulationOptions({ ...subject, flags: { ...subject.flags, schedule } }),
+});
+
+export function simulateSubject(subject: Subject, schedule: string): Run {
+  const { launch, options } = traceable(subject, schedule);
+  const run = simulate(launch, options);
+  // Copies, so that the simulated device's memory can go.
+  return { ...run, buffers: run.buffers.map((buffer) => ({ ...buffer, bytes: buffer.bytes.slice() })) };
+}

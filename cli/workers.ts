@@ -1,0 +1,79 @@
+import { setImmediate } from 'node:timers/promises';
+import { parentPort, Worker } from 'node:worker_threads';
+import { packagePath } from '../compiler/index.ts';
+
+export interface WorkerOptions {
+  count: number;
+  /** The workers run `NAME.entry.ts`, which must call `serve`. */
+  entry: string;
+  workerData?: unknown;
+  /** For tasks that take longer than a worker takes to start. */
+  handsOutAtOnce?: boolean;
+}
+
+/**
+ * Shares tasks between this thread and some workers. This thread does whatever no worker has answered, so a worker
+ * that is slow to start or fails changes only the time taken, and the first task's error is raised, as without any.
+ */
+export class Workers<Task, Answer extends object> {
+  private readonly workers: Worker[];
+  private readonly idle = new Set<Worker>();
+  private readonly onAnswer = new Map<Worker, (answer: Answer | undefined) => void>();
+
+  constructor(
+    private readonly performHere: (task: Task) => Answer,
+    { count, entry, workerData, handsOutAtOnce }: WorkerOptions,
+  ) {
+    this.workers = Array.from({ length: count }, () => {
+      const worker = new Worker(packagePath('dist', `${entry}.js`), { workerData });
+      const settle = (answer: Answer | undefined): void => {
+        this.onAnswer.get(worker)?.(answer);
+        this.onAnswer.delete(worker);
+      };
+      if (handsOutAtOnce) this.idle.add(worker);
+      worker.on('error', () => {
+        this.idle.delete(worker);
+        settle(undefined);
+      });
+      return worker.on('message', (message: Answer | 'ready') => {
+        if (message !== 'ready') settle(message);
+        if (!this.onAnswer.has(worker)) this.idle.add(worker);
+      });
+    });
+  }
+
+  async perform(tasks: Task[], onProgress: (done: number, total: number) => void): Promise<Answer[]> {
+    const answers: (Answer | Promise<Answer | undefined>)[] = [];
+    let failure: { error: unknown } | undefined;
+    while (answers.length < tasks.length && !failure) {
+      const task = tasks[answers.length]!;
+      const [worker] = this.idle;
+      if (worker) {
+        this.idle.delete(worker);
+        answers.push(new Promise((resolve) => this.onAnswer.set(worker, resolve)));
+        worker.postMessage(task);
+        continue;
+      }
+      try {
+        answers.push(this.performHere(task));
+      } catch (error) {
+        failure = { error };
+      }
+      onProgress(answers.length, tasks.length);
+      if (this.workers.length > 0) await setImmediate();
+    }
+    const all = (await Promise.all(answers)).map((answer, index) => answer ?? this.performHere(tasks[index]!));
+    if (failure) throw failure.error;
+    return all;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.workers.map((worker) => worker.terminate()));
+  }
+}
+
+/** In a worker: answers each task. */
+export function serve<Task>(perform: (task: Task) => object | Promise<object>): void {
+  parentPort!.on('message', async (task: Task) => parentPort!.postMessage(await perform(task)));
+  parentPort!.postMessage('ready');
+}
