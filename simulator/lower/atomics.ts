@@ -8,7 +8,7 @@ import {
   type Value,
 } from '../../compiler/index.ts';
 import { spreadThroughAtomic } from '../checks/undefined-values.ts';
-import { readingEffect } from '../codegen/effects.ts';
+import { readingEffect } from '../codegen/access-effects.ts';
 import { constantCode, wasmTypeOf } from '../codegen/lane-code.ts';
 import { LaneBuilder } from '../lanes/builder.ts';
 import type { Node, Part, Step } from '../lanes/nodes.ts';

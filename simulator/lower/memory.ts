@@ -11,7 +11,8 @@ import {
   type Value,
 } from '../../compiler/index.ts';
 import { reportFalseUniform } from '../checks/false-uniform.ts';
-import { type Loaded, readFirstLane, readingEffect, storeEffect } from '../codegen/effects.ts';
+import { type Loaded, readingEffect, storeEffect } from '../codegen/access-effects.ts';
+import { readFirstLane } from '../codegen/exchanges.ts';
 import { piecesOf } from '../codegen/memory-code.ts';
 import type { Part } from '../lanes/nodes.ts';
 import type { AccessShape, AccessSite, Atomicity, Field } from '../machine/access.ts';

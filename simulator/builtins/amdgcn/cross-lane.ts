@@ -1,5 +1,5 @@
 import { I1, type IntType } from '../../../compiler/index.ts';
-import { permuteLanes, permuteMask, readFirstLane } from '../../codegen/effects.ts';
+import { permuteLanes, permuteMask, readFirstLane } from '../../codegen/exchanges.ts';
 import { isZero, type Node, type Part } from '../../lanes/nodes.ts';
 import type { Lowering } from '../../lower/lowering.ts';
 import { lowerOperation } from '../../lower/operations.ts';
