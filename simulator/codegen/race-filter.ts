@@ -11,12 +11,20 @@ import { entryField } from './memory-code.ts';
 const n = i32.constant;
 
 /** The operations that the filter needs, on one lane or on four. */
-const SCALAR = { type: 'i32', bits: i32, numbers: i32, spread: (scalar: Code): Code => scalar, pick: select } as const;
+const SCALAR = {
+  type: 'i32',
+  bits: i32,
+  numbers: i32,
+  spread: (scalar: Code): Code => scalar,
+  pick: select,
+  every: (bool: Code): Code => bool,
+} as const;
 const VECTOR = {
   type: 'v128',
   bits: v128,
   numbers: i32x4,
   spread: i32x4.splat,
+  every: i32x4.all_true,
   pick: (condition: Code, ifTrue: Code, ifFalse: Code): Code => v128.bitselect(ifTrue, ifFalse, condition),
 } as const;
 
@@ -114,27 +122,24 @@ export class Stamps {
     const own = keep(me);
     const old = keep(bits.load(cell.get));
     const isOrdered = keep(bits.or(numbers.eq(old, all(0)), isWithin(old, this.first, this.span)));
-    const isHarmless = keep(bits.or(isOrdered, numbers.eq(bits.and(old, all(~STAMP.kinds)), own)));
+    const store = (stamp: Code): Code => bits.store(cell.get, merge(stamp, old));
+    const isOwnOrOrdered = bits.or(isOrdered, numbers.eq(bits.and(old, all(~STAMP.kinds)), own));
     if (this.kind === STAMP.write)
-      return (
-        code +
-        onConflict(numbers.eq(isHarmless, all(0))) +
-        bits.store(cell.get, merge(bits.or(own, all(STAMP.kinds)), old))
-      );
+      return code + onConflict(numbers.eq(isOwnOrOrdered, all(0))) + store(bits.or(own, all(STAMP.kinds)));
 
     const kind = typeof this.kind === 'number' ? n(this.kind) : this.kind;
+    const added = spread(i32.or(kind, i32.shl(kind, n(STAMP.presentShift))));
+    const history = bits.and(old, all(STAMP.write));
+    const common = code;
+    code = '';
+    const isHarmless = keep(isOwnOrOrdered);
+    const isPresent = keep(isWithin(old, this.epoch, readWord(CONTROL.epochStep)));
     // A write is both of the other kinds, and clashes with either.
     const clashing = select(i32.eq(kind, n(STAMP.write)), kind, i32.xor(kind, n(STAMP.write)));
-    const isPresent = keep(isWithin(old, this.epoch, readWord(CONTROL.epochStep)));
     const others = bits.and(pick(isPresent, numbers.shr_u(old, n(STAMP.presentShift)), old), spread(clashing));
-    const kept = pick(isPresent, old, bits.and(old, all(STAMP.write)));
-    const owner = pick(isHarmless, own, all(STAMP.several));
-    const added = spread(i32.or(kind, i32.shl(kind, n(STAMP.presentShift))));
-    return (
-      code +
-      onConflict(pick(isHarmless, all(0), others)) +
-      bits.store(cell.get, merge(bits.or(bits.or(kept, owner), added), old))
-    );
+    const joined = bits.or(pick(isPresent, old, history), pick(isHarmless, own, all(STAMP.several)));
+    const general = code + onConflict(pick(isHarmless, all(0), others)) + store(bits.or(joined, added));
+    return common + when(math.every(isOrdered), store(bits.or(bits.or(history, own), added)), general);
   }
 }
 
