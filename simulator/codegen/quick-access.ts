@@ -21,6 +21,9 @@ import { Stamps, stampKindOf } from './race-filter.ts';
 const n = i32.constant;
 const WHOLE_RUN = 2 ** RUN - 1;
 
+/** A loop over granules would double the cost of the commonest accesses, so those leave finer ones to the careful path. */
+const isOneGranule = ({ size, racesAs }: AccessShape): boolean => racesAs !== undefined && 4 % size === 0;
+
 export interface AccessOperands {
   /** The offset of the allocation's entry in the table. */
   entry: Code;
@@ -48,6 +51,8 @@ class QuickAccess {
   private readonly start: Code;
   private readonly delta: Code;
   private readonly hasStamps: Code;
+  /** Whether the allocation has stamps for granules of another size. */
+  private readonly spansGranules: Code;
 
   constructor(
     private readonly shape: AccessShape,
@@ -67,6 +72,8 @@ class QuickAccess {
     this.delta = this.keep(entryField(entry, ENTRY.undefinedDelta));
     this.stamps = shape.racesAs && new Stamps(locals, entry, stampKindOf(shape));
     this.hasStamps = this.stamps ? this.keep(entryField(entry, ENTRY.raceCells)) : n(0);
+    const isFiner = i32.ne(i32.shl(n(1), entryField(entry, ENTRY.raceShift)), n(shape.size));
+    this.spansGranules = this.stamps ? select(entryField(entry, ENTRY.raceCells), isFiner, n(0)) : n(0);
   }
 
   emit(): Code {
@@ -75,6 +82,7 @@ class QuickAccess {
     const { operation, size, alignment, fields, kinds } = shape;
     let isUnusual = i32.or(needsCare(entry, shape), i32.and(entryField(entry, ENTRY.addressLow), n(alignment - 1)));
     if (operation === 'store') isUnusual = i32.or(isUnusual, readWord(CONTROL.hasUndefinedBytes));
+    if (isOneGranule(shape)) isUnusual = i32.or(isUnusual, this.spansGranules);
     const isOneScalar = fields.length === 1 && fields[0]!.bytes === size && alignment <= size;
     const hasRuns = isOneScalar && operation !== 'update' && kinds !== MEMORY_KIND.private && !shape.isSplit;
     const all = this.keep(mask.get, 'i64');
@@ -150,7 +158,7 @@ class QuickAccess {
 
     let isUnfit = n(0);
     if (shape.kinds & MEMORY_KIND.private) isUnfit = entryField(entry, ENTRY.laneStride);
-    if (stamps) isUnfit = i32.or(isUnfit, select(this.hasStamps, i32.ne(stamps.shift, n(Math.log2(size))), n(0)));
+    if (!isOneGranule(shape)) isUnfit = i32.or(isUnfit, this.spansGranules);
     // Stores of less than a word have no cheap way to leave inactive lanes' bytes alone.
     if (!isLoad && size < 4) isUnfit = i32.or(isUnfit, i32.ne(active.get, n(WHOLE_RUN)));
     const isOneAddress = isLoad
@@ -207,16 +215,15 @@ class QuickAccess {
     const stride = shape.kinds & MEMORY_KIND.private && this.keep(entryField(entry, ENTRY.laneStride));
     const start = stride ? i32.add(this.start, i32.mul(i32.shr_u(at, n(2)), stride)) : this.start;
     const shadow = i32.add(location.get, this.delta);
+    const stop = (conflicts: Code): Code => branchIf(conflicts, end);
+    const visit = isOneGranule(shape)
+      ? stamps?.visitGranule(offset.get, shape.size, at, stop)
+      : stamps?.visitLane(offset.get, n(shape.size), at, stop);
     return repeatWhile(
       [
-        this.findOffset(shape.alignment - 1, end),
+        this.findOffset(Math.max(shape.alignment, isOneGranule(shape) ? shape.size : 1) - 1, end),
         location.set(i32.add(start, offset.get)),
-        stamps
-          ? when(
-              this.hasStamps,
-              stamps.visitLane(offset.get, n(shape.size), at, (conflicts) => branchIf(conflicts, end)),
-            )
-          : '',
+        visit ? when(this.hasStamps, visit) : '',
         when(
           this.delta,
           shape.operation === 'store'

@@ -33,9 +33,8 @@ export const stampKindOf = ({ racesAs }: AccessShape): number => (racesAs ? STAM
 
 /** The stamps of one allocation, as one wave's access sees them. */
 export class Stamps {
-  /** Zero if the allocation has none. */
-  readonly cells: Code;
-  readonly shift: Code;
+  private readonly cells: Code;
+  private readonly shift: Code;
   /** Must run first. */
   readonly prepare: Code;
   private readonly epoch: Code;
@@ -88,13 +87,25 @@ export class Stamps {
     );
   }
 
+  /** For one lane whose `size` bytes are one granule. */
+  visitGranule(offset: Code, size: number, at: Code, onConflict: (conflicts: Code) => Code): Code {
+    const cell = this.locals.take('i32');
+    return (
+      cell.set(i32.add(this.cells, i32.mul(offset, n(4 / size)))) +
+      this.visit(SCALAR, cell, this.stampOf(at), onConflict)
+    );
+  }
+
   /** For all granules of one lane's bytes. */
   visitLane(offset: Code, size: Code, at: Code, onConflict: (conflicts: Code) => Code): Code {
     const cell = this.locals.take('i32');
-    const me = i32.add(this.wave, i32.shl(at, n(STAMP.itemShift - 2)));
     const last = this.cellAt(i32.add(offset, i32.sub(size, n(1))));
     const hasMore = i32.le_u(cell.tee(i32.add(cell.get, n(4))), last);
-    return cell.set(this.cellAt(offset)) + repeatWhile(this.visit(SCALAR, cell, me, onConflict), hasMore);
+    return cell.set(this.cellAt(offset)) + repeatWhile(this.visit(SCALAR, cell, this.stampOf(at), onConflict), hasMore);
+  }
+
+  private stampOf(at: Code): Code {
+    return i32.add(this.wave, i32.shl(at, n(STAMP.itemShift - 2)));
   }
 
   private cellAt(offset: Code): Code {
