@@ -53,6 +53,11 @@ describe('findings', SLOW, () => {
     if (wording) expect([findings[0].message, ...findings[0].details].join(' ')).toMatch(wording);
   });
 
+  test('lanes that skip a barrier race with what comes after it', async () => {
+    const findings = await findingsOf('atomicPastASkippedBarrier', { wave: 64 });
+    expect(findings.map(({ kind }) => kind)).toEqual(['data-race', 'barrier-divergence']);
+  });
+
   test('an endless loop with a barrier in it meets the step limit', async () => {
     expect(await findingsOf('endlessBarriers', { maxSteps: 5000 })).toMatchObject([{ kind: 'step-limit' }]);
   });

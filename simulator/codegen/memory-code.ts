@@ -9,7 +9,7 @@ const LOADS: Record<number, typeof i32.load> = { 1: i32.load8, 2: i32.load16, 4:
 const STORES: Record<number, typeof i32.store> = { 1: i32.store8, 2: i32.store16, 4: i32.store, 8: i64.store };
 
 export const loadBytes = (bytes: number, address: Code, offset = 0): Code => LOADS[bytes]!(address, offset);
-export const storeBytes = (bytes: number, address: Code, value: Code, offset = 0): Code =>
+const storeBytes = (bytes: number, address: Code, value: Code, offset = 0): Code =>
   STORES[bytes]!(address, value, offset);
 
 /** Covers `size` bytes with pieces of 8, 4, 2 and 1. */

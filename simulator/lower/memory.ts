@@ -178,7 +178,7 @@ export function partsFromMemory(l: Lowering, type: IrType, loaded: Loaded): Part
   );
 }
 
-export function partsToMemory(l: Lowering, type: IrType, parts: Part[]): Loaded {
+function partsToMemory(l: Lowering, type: IrType, parts: Part[]): Loaded {
   const { size, leaves } = placementOf(l, type);
   const stored: Loaded = { fields: [], undefined: Array(size).fill(l.b.noLanes) };
   let next = 0;
@@ -265,7 +265,7 @@ export function lowerStore(l: Lowering, instruction: Instruction): Part[] {
   const value = instruction.operands[0]!;
   const pointer = instruction.operands[1]!;
   const options = accessOptionsOf(instruction);
-  options.isCopy ||= l.program.tracksUndefined && isSplitCopy(l.fn.source, instruction);
+  options.isCopy ||= isSplitCopy(l.fn.source, instruction);
   const parts = l.partsOf(value).map((part) => (replacesBits(value, pointer) ? withFieldsWritten(l.b, part) : part));
   const place = bufferPlaceOf(l, pointer);
   if (place) storeToBuffer(l, place, value.type, parts, options);

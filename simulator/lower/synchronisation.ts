@@ -4,7 +4,7 @@ import type { Part } from '../lanes/nodes.ts';
 import { CONTROL, MEMORY_KIND } from '../machine/memory-map.ts';
 import type { Lowering } from './lowering.ts';
 
-export const ALL_SHARED_MEMORY = MEMORY_KIND.global | MEMORY_KIND.lds;
+const ALL_SHARED_MEMORY = MEMORY_KIND.global | MEMORY_KIND.lds;
 
 /** A workgroup barrier. `spaces` says, as `MEMORY_KIND` bits in a uniform `i32`, which memory it orders. */
 export function barrier(l: Lowering, spaces = l.b.i32(ALL_SHARED_MEMORY)): void {

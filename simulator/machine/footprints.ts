@@ -14,6 +14,12 @@ export interface SharedAccess {
   sources?: Node[];
 }
 
+export interface Survey {
+  accesses: SharedAccess[];
+  /** The LDS variables that the race filter cannot vouch for once some lanes have skipped a barrier. */
+  exposedBySkippedBarrier?(): Allocation[];
+}
+
 /** What a launch may do to one allocation. */
 export interface Footprint {
   allocation: Allocation;
@@ -58,21 +64,21 @@ function raceClassOf({ shape, atomicity }: AccessSite): AccessShape['racesAs'] {
 }
 
 /** Lowers all that a kernel can call, lists its shared accesses, and decides how the race filter treats each. */
-export function surveyAccesses(program: Program): SharedAccess[] {
+export function surveyAccesses(program: Program): Survey {
   const sources = [...program.reach.functions];
   const count = (sum: number, { type }: Instruction): number => sum + Math.min(64, pieceCount(type) || 1);
   const scalars = sources.flatMap((fn) => fn.blocks).reduce((sum, block) => block.instructions.reduce(count, sum), 0);
   requireHeap(scalars * HEAP_BYTES_PER_SCALAR, `the code of ${functionName(program.kernel)}`);
   const functions = sources.map((source) => program.functions[program.idOfFunction(source)]!.fn);
   const accesses = functions.flatMap(sharedAccessesOf);
-  if (!program.filtersRaces) return accesses;
+  if (!program.filtersRaces) return { accesses };
   accesses.forEach(({ site }) => {
     site.shape.racesAs = raceClassOf(site);
   });
   const makesCalls =
     functions.length > 1 && functions[0]!.steps.some(({ suspension }) => suspension && !suspension.isBarrier);
-  if (!makesCalls && program.checks.has('barrier-divergence')) exemptQuietAccesses(program, functions[0]!, accesses);
-  return accesses;
+  if (makesCalls || !program.checks.has('barrier-divergence')) return { accesses };
+  return { accesses, exposedBySkippedBarrier: exemptQuietAccesses(program, functions[0]!, accesses) };
 }
 
 /** The footprints of the launch whose arguments are in place. */
@@ -86,7 +92,7 @@ export function footprintsOf(program: Program, ldsAllocations: Allocation[]): Fo
     ]),
   );
   const view = new DataView(memory.bytes.buffer);
-  program.sharedAccesses.forEach(({ site, sources }) => {
+  program.survey.accesses.forEach(({ site, sources }) => {
     const ids = sources?.map(({ fixedAddress, bits }) =>
       fixedAddress === undefined ? Number(bits) : view.getUint32(fixedAddress, true),
     );

@@ -22,7 +22,7 @@ import { NotModelled } from '../lower/pieces.ts';
 import { APERTURE_SIZE } from './addresses.ts';
 import { type Allocation, UNKNOWN_ALLOCATION } from './allocations.ts';
 import { type Device, innermostElementBytes } from './device.ts';
-import { type SharedAccess, surveyAccesses } from './footprints.ts';
+import { type Survey, surveyAccesses } from './footprints.ts';
 import { APERTURE } from './memory-map.ts';
 
 const RACE_KINDS: FindingKind[] = ['data-race', 'wave-race', 'benign-race'];
@@ -47,7 +47,7 @@ export class Program {
   readonly checks: ReadonlySet<FindingKind>;
   readonly tracksUndefined: boolean;
   readonly filtersRaces: boolean;
-  readonly sharedAccesses: SharedAccess[];
+  readonly survey: Survey;
   readonly hiddenArgumentsOffset: number;
   /** Frames name their function by its position here. */
   readonly functions: FunctionCode[] = [];
@@ -69,7 +69,7 @@ export class Program {
     this.givenVariables = new Set(launch.symbols.map(({ variable }) => variable));
     for (const variable of launch.lds.variables) this.allocationInLds(variable);
     this.filtersRaces = !options.inspectable && RACE_KINDS.some((kind) => this.checks.has(kind));
-    this.sharedAccesses = surveyAccesses(this);
+    this.survey = surveyAccesses(this);
   }
 
   /** Whether anything that the kernel can reach has this text in its name. */

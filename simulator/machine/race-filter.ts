@@ -73,6 +73,7 @@ export class RaceFilter implements Observer {
   private readonly lastFirstEpoch: number;
   private nextEpoch = FIRST_EPOCH;
   private entered?: Epochs;
+  private hasSeenSkip = false;
 
   constructor(
     private readonly machine: Machine,
@@ -177,6 +178,14 @@ export class RaceFilter implements Observer {
     const epochs = this.epochs[group.slot]!;
     let spaces = MEMORY_KIND.global | MEMORY_KIND.lds;
     for (const wave of group.waves) if (wave.status === 'barrier') spaces &= wave.arrival!.spaces;
+    if (
+      !this.hasSeenSkip &&
+      group.waves.some((wave) => wave.status !== 'barrier' || wave.arrival!.lanes !== wave.lanes)
+    ) {
+      this.hasSeenSkip = true;
+      for (const allocation of this.machine.program.survey.exposedBySkippedBarrier?.() ?? [])
+        this.suspects.marksOf(allocation).fill(1);
+    }
     if (spaces & MEMORY_KIND.lds) this.advanceLds(group);
     this.collectStampedFlag();
     if (!(spaces & MEMORY_KIND.global) || !epochs.hasStamped) return;

@@ -32,9 +32,9 @@ const followsGroups = ({ turn, barrier, groupStart, groupEnd }: Observer): boole
 
 /**
  * Runs ordinary workgroups one after another without leaving WebAssembly, since most have only a few instructions
- * between their start, their barriers and their end. Ordinary means that nothing calls out, that all lanes meet at each
- * barrier, and that no probe, limit or pause falls due. At anything else it hands the workgroup over to the scheduler,
- * in the state that the scheduler would have brought it to, so the timeline is the same with and without it.
+ * between their start, their barriers and their end. Ordinary means that it calls out only to pure functions, that all
+ * lanes meet at each barrier, and that no probe, limit or pause falls due. At anything else it hands the workgroup over
+ * to the scheduler, in the state that the scheduler would have brought it to, so the timeline is the same without it.
  */
 export class Express {
   /** The records for whichever workgroup is handed over. Present only while the loop is in charge. */
@@ -52,7 +52,7 @@ export class Express {
     const { state, scheduler, program, options, memory, storage } = this.machine;
     const groups = this.groupsAhead();
     const steps = Math.min(MOST_STEPS, pauseAt - state.time);
-    if (groups === 0 || steps < FEWEST_STEPS) return undefined;
+    if (groups === 0 || steps < FEWEST_STEPS || scheduler.isOverLimit()) return undefined;
     const loop = expressLoop(program.device.runtime);
     const group = scheduler.create(state.admitted);
     const { fn, entryPoints } = program.functions[group.waves[0]!.frames[0]!.functionId]!;

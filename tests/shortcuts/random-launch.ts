@@ -79,6 +79,12 @@ class Generator {
       () => this.someLanes(() => this.copy(any(1), own(3))),
       () => this.value(`atomicrmw add ${this.pointer(this.pick([1, 3]), this.anyIndex(), 'i32')}, i32 %item monotonic`),
       () => this.repeat(this.pick([3, 300]), () => this.copy(own(1), own(1))),
+      () =>
+        this.copy(
+          own(1),
+          `ptr ${this.value(`select i1 ${this.value('icmp ult i32 %item, 21')}, ${own(0)}, ptr ${this.value(`addrspacecast ${own(3)} to ptr`)}`)}`,
+        ),
+      () => this.lines.push('  fence syncscope("workgroup") acq_rel'),
       () => this.value('call double @llvm.sin.f64(double 1.0)'),
     ])();
     this.barrier();
@@ -141,7 +147,12 @@ export function randomLaunch(seed) {
     'declare void @_Z7barrierj(i32)',
   );
   const request = {
-    ...{ grid, block: [generator.pick([32, 96, 128, 128])], wave: generator.pick([32, 64]), repeat: seed % 5 ? 1 : 2 },
+    ...{
+      grid,
+      block: [generator.pick([32, 41, 96, 119, 128])],
+      wave: generator.pick([32, 64]),
+      repeat: seed % 5 ? 1 : 2,
+    },
     args: { data: `u8[${groups * bytes}]:1,2,3,5,8,13,21` },
   };
   return { text: generator.lines.join('\n'), request };

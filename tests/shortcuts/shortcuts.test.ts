@@ -29,7 +29,7 @@ function outcome(launch, observer, options) {
   };
   const { buffers, findings, timing, stats } = simulate(launch, { ...options, attachTimer });
   const contents = buffers.map(({ bytes, written }) => [digest(bytes), written]);
-  return { contents, findings, timing, isSuspect: !suspects?.isEmpty, stats: { ...stats, simulateMs: 0 } };
+  return { contents, findings, timing, suspects, stats: { ...stats, simulateMs: 0 } };
 }
 
 test('a run has the same buffers, findings, times and cycles without them', { timeout: 3_600_000 }, () => {
@@ -74,6 +74,14 @@ test('the debugger pauses in the same state without them', { timeout: 3_600_000 
     }
   }
   expect(watcher.counts.handedOver).toBeGreaterThan(PROGRAMS / 4);
+});
+
+test('a step limit in the last turn of a workgroup stops the next one from starting', () => {
+  const text =
+    'define amdgpu_kernel void @k(ptr addrspace(1) %out) {\n store i32 1, ptr addrspace(1) %out\n ret void\n }';
+  const launch = launchOfIr(text, { grid: [200], block: [1], args: { out: 'i32[1]' } });
+  const options = { maxSteps: 301, checks: new Set() };
+  expect(outcome(launch, {}, options)).toEqual(outcome(launch, pedant(), options));
 });
 
 /** Each work-item writes its element between barriers, and at the end one workgroup may read another's. */
