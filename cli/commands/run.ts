@@ -22,6 +22,7 @@ import { writeFileAtomically } from '../output-files.ts';
 import { jsonReport, printJson } from '../report/json.ts';
 import { writeSarif } from '../report/sarif.ts';
 import { textReport } from '../report/text.ts';
+import { expectingShortRun } from '../short-run.ts';
 import { coloursFor, ProgressBar, printable } from '../terminal.ts';
 import { judge } from '../verdict.ts';
 
@@ -54,7 +55,14 @@ async function runInSimulator(file: string, given: RunFlags): Promise<Outcome> {
   const subject = await loadSubject(file, given);
   const progress = new ProgressBar('workgroups');
   try {
-    return { subject, run: simulate(subject.launch, { ...simulationOptions(subject), onProgress: progress.update }) };
+    const run = expectingShortRun((tick) => {
+      const onProgress = (done: number, total: number): void => {
+        tick();
+        progress.update(done, total);
+      };
+      return simulate(subject.launch, { ...simulationOptions(subject), onProgress });
+    });
+    return { subject, run };
   } finally {
     progress.clear();
   }
