@@ -7,8 +7,8 @@ export interface WorkerOptions {
   /** The workers run `NAME.entry.ts`, which must call `serve`. */
   entry: string;
   workerData?: unknown;
-  /** For tasks that take longer than a worker takes to start. */
-  handsOutAtOnce?: boolean;
+  /** Long tasks are all left to the workers, since this thread cannot hand any out while it is busy with one. */
+  tasksAreLong?: boolean;
 }
 
 /**
@@ -17,20 +17,24 @@ export interface WorkerOptions {
  */
 export class Workers<Task, Answer extends object> {
   private readonly workers: Worker[];
+  private readonly tasksAreLong: boolean;
+  private wake?: () => void;
   private readonly idle = new Set<Worker>();
   private readonly onAnswer = new Map<Worker, (answer: Answer | undefined) => void>();
 
   constructor(
     private readonly performHere: (task: Task) => Answer,
-    { count, entry, workerData, handsOutAtOnce }: WorkerOptions,
+    { count, entry, workerData, tasksAreLong = false }: WorkerOptions,
   ) {
+    this.tasksAreLong = tasksAreLong;
     this.workers = Array.from({ length: count }, () => {
       const worker = new Worker(packagePath('dist', `${entry}.js`), { workerData });
       const settle = (answer: Answer | undefined): void => {
         this.onAnswer.get(worker)?.(answer);
         this.onAnswer.delete(worker);
+        this.wake?.();
       };
-      if (handsOutAtOnce) this.idle.add(worker);
+      if (tasksAreLong) this.idle.add(worker);
       worker.on('error', () => {
         this.idle.delete(worker);
         settle(undefined);
@@ -52,6 +56,13 @@ export class Workers<Task, Answer extends object> {
         this.idle.delete(worker);
         answers.push(new Promise((resolve) => this.onAnswer.set(worker, resolve)));
         worker.postMessage(task);
+        continue;
+      }
+      if (this.tasksAreLong && this.onAnswer.size > 0) {
+        await new Promise<void>((resolve) => {
+          this.wake = resolve;
+        });
+        onProgress(answers.length - this.onAnswer.size, tasks.length);
         continue;
       }
       try {

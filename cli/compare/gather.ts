@@ -81,10 +81,10 @@ async function simulateSeries(
     }),
   );
   const workers = new Workers((task: SimulationTask) => simulateSubject(series[task.series]!.subject, task.schedule), {
-    count: Math.max(0, Math.min(jobs, tasks.length) - 1),
+    count: jobs > 1 && tasks.length > 1 ? Math.min(jobs, tasks.length) : 0,
     entry: 'compare',
     workerData: series.map(({ source }) => source),
-    handsOutAtOnce: true,
+    tasksAreLong: true,
   });
   const runs = await workers.perform(tasks, onProgress).finally(() => workers.close());
   return series.map((one, index) => {

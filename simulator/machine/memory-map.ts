@@ -110,7 +110,7 @@ export const LANE_IDS = reserve(4 * MAX_LANES);
 export const RUN = 16;
 /** The same row for one run, times 1, 2, 4 and 8. */
 export const LANE_STEPS = reserve(4 * 4 * RUN);
-/** For the access in progress: each lane's offset in its allocation, and its linear address. */
+/** For the careful access in progress: each lane's offset in its allocation, and its linear address. */
 export const OFFSETS = reserve(4 * MAX_LANES);
 export const LOCATIONS = reserve(4 * MAX_LANES);
 /** Each lane's allocation, while an access whose lanes point into several is split up. */
