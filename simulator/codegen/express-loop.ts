@@ -189,6 +189,5 @@ export function expressLoop({ linker }: Runtime): () => number {
       n(BETWEEN_GROUPS),
     ];
   });
-  if (!callable.instance) linker.compile(callable, true);
-  return callable.instance as () => number;
+  return linker.instanceOf(callable, true) as () => number;
 }

@@ -21,7 +21,7 @@ import { Stamps, stampKindOf } from './race-filter.ts';
 const n = i32.constant;
 const WHOLE_RUN = 2 ** RUN - 1;
 
-/** A loop over granules would double the cost of the commonest accesses, so those leave finer ones to the careful path. */
+/** A loop over granules would slow down the commonest accesses, so those leave finer ones to the careful path. */
 const isOneGranule = ({ size, racesAs }: AccessShape): boolean => racesAs !== undefined && 4 % size === 0;
 
 export interface AccessOperands {

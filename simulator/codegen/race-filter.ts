@@ -162,6 +162,5 @@ export function foreignStampsHelper({ linker }: Runtime): (start: number, bytes:
     // Pages without stamps stay untouched.
     return repeatWhile([bytes!.set(i32.sub(bytes!.get, n(16))), when(v128.any_true(v128.load(at)), age)], bytes!.get);
   });
-  if (!helper.instance) linker.compile(helper);
-  return helper.instance as (start: number, bytes: number) => void;
+  return linker.instanceOf(helper) as (start: number, bytes: number) => void;
 }

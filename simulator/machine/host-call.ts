@@ -1,7 +1,7 @@
 import type { PointerType } from '../../compiler/index.ts';
 import { laneBytes, type Node, type Site } from '../lanes/nodes.ts';
 import { APERTURE_SIZE, flatAddress } from './addresses.ts';
-import { highHalf, type LaneMask, lanesOf, lowHalf } from './lane-masks.ts';
+import { highHalf, type LaneMask, lanesOf, lowestLane, lowHalf } from './lane-masks.ts';
 import type { Machine } from './machine.ts';
 import { CALL_VALUES, CONTROL } from './memory-map.ts';
 
@@ -42,9 +42,7 @@ export class HostCall {
 
   get firstLane(): number {
     const { words } = this.machine.memory;
-    const low = words[CONTROL.mask / 4]!;
-    const bits = low || words[CONTROL.mask / 4 + 1]!;
-    return (low ? 31 : 63) - Math.clz32(bits & -bits);
+    return lowestLane(words[CONTROL.mask / 4]!, words[CONTROL.mask / 4 + 1]!);
   }
 
   /** An `i32` argument, unsigned. A true bool is non-zero. */

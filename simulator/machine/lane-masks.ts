@@ -9,6 +9,9 @@ export const maskOf = (lanes: readonly number[]): LaneMask =>
 export const lowHalf = (mask: LaneMask): number => Number(BigInt.asIntN(32, mask));
 export const highHalf = (mask: LaneMask): number => Number(BigInt.asIntN(32, mask >> 32n));
 
+export const lowestLane = (low: number, high: number): number =>
+  low !== 0 ? 31 - Math.clz32(low & -low) : 63 - Math.clz32(high & -high);
+
 /** The lanes of a mask that is held as two halves. */
 export function lanesOfHalves(low: number, high: number): number[] {
   const lanes: number[] = [];

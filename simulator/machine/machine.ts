@@ -116,7 +116,7 @@ export class Machine {
     this.allocations.setField(id, 'observed', 1);
   }
 
-  /** Applies a change of any observer's `wantsAllAccesses` or `wantsBlocks`. */
+  /** Applies a change of the observers, or of any one's `wantsAllAccesses` or `wantsBlocks`. */
   refreshObservation(): void {
     const { words } = this.memory;
     words[CONTROL.observeAll / 4] = 0;

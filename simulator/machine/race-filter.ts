@@ -6,7 +6,7 @@ import type { Footprint } from './footprints.ts';
 import type { Machine } from './machine.ts';
 import { CONTROL, MEMORY_KIND, STAMP } from './memory-map.ts';
 import type { Observer } from './observer.ts';
-import type { Wave, Workgroup } from './state.ts';
+import { kindsOrderedBy, type Wave, type Workgroup } from './state.ts';
 
 /** The places where the filter could not rule out a race. LDS counts as one place for all workgroups. */
 export class Suspects {
@@ -176,8 +176,7 @@ export class RaceFilter implements Observer {
 
   barrier(group: Workgroup): void {
     const epochs = this.epochs[group.slot]!;
-    let spaces = MEMORY_KIND.global | MEMORY_KIND.lds;
-    for (const wave of group.waves) if (wave.status === 'barrier') spaces &= wave.arrival!.spaces;
+    const spaces = kindsOrderedBy(group);
     if (
       !this.hasSeenSkip &&
       group.waves.some((wave) => wave.status !== 'barrier' || wave.arrival!.lanes !== wave.lanes)

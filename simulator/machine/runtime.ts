@@ -53,8 +53,8 @@ export class Runtime {
       // Few pointers lack an allocation, so the code for those is generated only when one turns up.
       accessUnknown: this.imported('accessUnknown', (site, addresses) => {
         const helper = splittingHelper(this, this.accesses[site]!.shape);
-        if (!helper.instance) this.linker.compile(helper);
-        (helper.instance as (...args: unknown[]) => void)(site, addresses, ZEROS, memory.longs[CONTROL.mask / 8]);
+        const access = this.linker.instanceOf(helper) as (...args: unknown[]) => void;
+        access(site, addresses, ZEROS, memory.longs[CONTROL.mask / 8]);
       }),
       observe: this.onAccess('observe', (access) => {
         for (const observer of this.machine.observers) observer.access?.(access);

@@ -54,6 +54,10 @@ export interface Workgroup {
   hasLostLanes: boolean;
 }
 
+/** The `MEMORY_KIND` bits that the barriers of all its waiting waves order. */
+export const kindsOrderedBy = ({ waves }: Workgroup): number =>
+  waves.reduce((all, wave) => (wave.status === 'barrier' ? all & wave.arrival!.spaces : all), -1);
+
 export interface Turn {
   wave: Wave;
   /** How many more events the wave may pass. */

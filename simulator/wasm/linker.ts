@@ -59,6 +59,12 @@ export class Linker {
     return this.table.grow(1, instance);
   }
 
+  /** A function for JavaScript to call, compiled if it is not yet. */
+  instanceOf(fn: Callable, callsIndirectly = false): Callable['instance'] {
+    if (!fn.instance) this.compile(fn, callsIndirectly);
+    return fn.instance;
+  }
+
   /** Only a module that `callsIndirectly` gets the table, since V8 keeps a copy of it for each. */
   compile(root: Callable, callsIndirectly = false): void {
     const defined = new Set([root]);

@@ -1,4 +1,4 @@
-import { lanesOfHalves } from '../../machine/lane-masks.ts';
+import { lanesOfHalves, lowestLane } from '../../machine/lane-masks.ts';
 import { type Clock, type Clocks, EMPTY_CLOCK, type LaneTimes, type Space, timeOfLane } from './clock.ts';
 import type { Reason } from './explain.ts';
 import { BYTE_BITS, History, RECORD, type Shadow, slotInPage } from './history.ts';
@@ -54,9 +54,6 @@ const BYTE_MASKS = Array.from({ length: 16 }, (_, bytes) =>
 const REASONS: Reason[] = ['workgroups', 'waves', 'branches', 'instruction', 'lockstep', 'same-value'];
 const bitOf = (reason: Reason): number => 1 << REASONS.indexOf(reason);
 const BETWEEN_WAVES = bitOf('workgroups') | bitOf('waves');
-
-const lowestLane = (low: number, high: number): number =>
-  low !== 0 ? 31 - Math.clz32(low & -low) : 63 - Math.clz32(high & -high);
 
 /** Compares an access with the earlier ones to its word, and keeps as few of them as later races need. */
 export class Conflicts {

@@ -1,4 +1,4 @@
-import { type Dim3, type Finding, type FindingKind, type Severity, volumeOf } from '../../../compiler/index.ts';
+import type { Dim3, Finding, FindingKind, Severity } from '../../../compiler/index.ts';
 import type { LaneBlock } from '../../lanes/nodes.ts';
 import type { Access, AccessSite } from '../../machine/access.ts';
 import type { Allocation } from '../../machine/allocations.ts';
@@ -7,7 +7,7 @@ import { type LaneMask, lanesOf } from '../../machine/lane-masks.ts';
 import type { Machine } from '../../machine/machine.ts';
 import { MEMORY_KIND } from '../../machine/memory-map.ts';
 import type { Fence, Observer } from '../../machine/observer.ts';
-import type { Frame, Wave, Workgroup } from '../../machine/state.ts';
+import { type Frame, kindsOrderedBy, type Wave, type Workgroup } from '../../machine/state.ts';
 import { isOpenCl } from '../instructions.ts';
 import { describeElement } from '../wording.ts';
 import { noteRacingCells } from './cells.ts';
@@ -95,8 +95,8 @@ export class RaceDetector implements Observer {
     private readonly machine: Machine,
     private readonly suspects: Suspects,
   ) {
-    const { launch, scheduler, program } = machine;
-    this.wavesPerGroup = Math.ceil(volumeOf(launch.block) / launch.waveSize);
+    const { scheduler, program } = machine;
+    this.wavesPerGroup = scheduler.wavesPerGroup;
     const polls = ({ site, shape, isVolatile, atomicity }: AccessSite): boolean =>
       !!(isVolatile || atomicity) && shape.operation !== 'store' && steersControl(site);
     const footprints = synchronisationOf(program).hasFence ? machine.footprints : [];
@@ -141,7 +141,7 @@ export class RaceDetector implements Observer {
 
   /** Work-items that miss a barrier count as if they had reached it: that they did not is a finding of its own. */
   barrier(group: Workgroup): void {
-    const kinds = group.waves.reduce((all, wave) => (wave.status === 'barrier' ? all & wave.arrival!.spaces : all), -1);
+    const kinds = kindsOrderedBy(group);
     if (spacesOf(kinds) === BOTH_SPACES) this.earlyReleases.delete(group);
     if (!this.groups.has(group) && !this.earlyReleases.has(group)) return;
     const state = this.follow(group);
